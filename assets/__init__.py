@@ -1,0 +1,1 @@
+"""Dagster assets: each calls one step and reports counts."""

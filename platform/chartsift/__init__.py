@@ -1,0 +1,20 @@
+"""Clinical text in, tables out, with local models only."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from chartsift.api import Extractor
+
+# These libraries read their switches on import, so they are set before any of them loads.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+
+
+def load(task: str, project: str | Path | None = None) -> "Extractor":
+    """The model in service for a task: a project's champion, or a built-in task's starter when there is no project."""
+    from chartsift.api import Extractor
+
+    return Extractor(task, project)

@@ -1,0 +1,126 @@
+"""chartsift.toml: a project's settings."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from chartsift.errors import UserError
+from chartsift.notes.settings import NoteSettings
+from chartsift.tasks.schema import Name, Settings
+
+M = TypeVar("M", bound=BaseModel)
+
+_RETRIEVER = "sentence-transformers/all-MiniLM-L6-v2"
+PROFILES: dict[str, dict[str, Any]] = {
+    "cpu": {
+        "tagger": "sentence-transformers/all-MiniLM-L6-v2",
+        "language": "google/flan-t5-base",
+        "writer": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        "retriever": _RETRIEVER,
+        "device": "cpu",
+        "four_bit": False,
+    },
+    "gpu": {
+        "tagger": "emilyalsentzer/Bio_ClinicalBERT",
+        "language": "Qwen/Qwen2.5-14B-Instruct",
+        "writer": "Qwen/Qwen2.5-14B-Instruct",
+        "retriever": _RETRIEVER,
+        "device": "cuda",
+        "four_bit": True,
+    },
+}
+
+
+class ModelSettings(Settings):
+    """Each model is a hub name or a local folder."""
+
+    tagger: str
+    language: str  # answers `choose` questions
+    writer: str  # writes JSON; fetched only when a task asks for that
+    teacher: str | None = None  # makes silver labels; `language` unless set
+    retriever: str
+    device: Literal["cpu", "cuda"]
+    four_bit: bool
+
+
+class Learning(Settings):
+    pool_size: int = Field(2000, ge=0)  # passages
+    folds: int = Field(5, ge=2)
+    fold_repeats: int = Field(2, ge=1)
+    queue_unlabelled: int = Field(25, ge=0)
+    margin: float = Field(0.005, ge=0)  # the F1 gain that a challenger needs,
+    confidence: float = Field(0.9, ge=0.5, le=1)  # and the share of paired resamples that it must win
+
+
+class Automation(Settings):
+    settle_seconds: float = Field(10, ge=0)  # how long files must stay unchanged before a rebuild
+    quiet_minutes: float = Field(30, ge=0)  # how long after the last correction silver labels follow
+    attempts: int = Field(3, ge=1)
+
+
+class Config(Settings):
+    profile: Literal["cpu", "gpu"] = "cpu"
+    tasks: tuple[Name, ...] = ()
+    models: ModelSettings
+    notes: NoteSettings = NoteSettings()
+    learning: Learning = Learning()
+    automation: Automation = Automation()
+    pins: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
+        models = given.get("models", {})
+        profile = PROFILES.get(str(given.get("profile")), PROFILES["cpu"])
+        return given | {"models": profile | models if isinstance(models, dict) else models}
+
+
+def default_config() -> Config:
+    return Config.model_validate({})
+
+
+def read_config(path: Path) -> Config:
+    try:
+        given = tomllib.loads(read_settings_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path.name}: {error}. Mend the TOML there; text values need quotes.") from None
+    config = validate(Config, given, path.name)
+    # A model folder is named from the project, wherever the command runs.
+    names = {role: name for role, name in config.models if isinstance(name, str) and role != "device"}
+    folders = {role: path.parent / Path(name).expanduser() for role, name in names.items()}
+    local = {role: str(folder) for role, folder in folders.items() if folder.is_dir()}
+    return config.model_copy(update={"models": config.models.model_copy(update=local)})
+
+
+def read_settings_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def validate(model: type[M], given: Mapping[str, Any], file: str) -> M:
+    """Checks settings, and words each fault as file, place and remedy."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        schema = model.model_json_schema()
+        known = {key for part in [schema, *schema.get("$defs", {}).values()] for key in part.get("properties", {})}
+        lines = []
+        for fault in error.errors():
+            place = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+            if fault["type"] == "extra_forbidden":
+                near = difflib.get_close_matches(str(fault["loc"][-1]), known, n=1)
+                remedy = "not a setting. " + (f"Did you mean `{near[0]}`?" if near else "Remove it.")
+            elif fault["type"] == "missing":
+                remedy = "missing. Add it."
+            elif fault["type"] == "string_pattern_mismatch":
+                remedy = "use letters, digits and underscores, starting with a letter."
+            else:
+                remedy = fault["msg"].removeprefix("Value error, ").replace("Input should", "should") + "."
+            lines.append(f"{file}, at `{place}`: {remedy}" if place else f"{file}: {remedy}")
+        raise UserError("\n".join(lines)) from None

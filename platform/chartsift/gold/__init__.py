@@ -1,0 +1,1 @@
+"""A site's labels: reading, merging, splitting and correcting them."""

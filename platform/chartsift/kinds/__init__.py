@@ -1,0 +1,1 @@
+"""The kinds of task, each behind one interface."""

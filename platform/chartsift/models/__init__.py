@@ -1,0 +1,1 @@
+"""Model weights and raw model calls."""

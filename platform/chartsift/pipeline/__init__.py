@@ -1,0 +1,1 @@
+"""The steps that assets run, and what is stale."""

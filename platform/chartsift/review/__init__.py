@@ -1,0 +1,1 @@
+"""The review queue and the files that people decide in."""

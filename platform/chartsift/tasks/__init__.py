@@ -1,0 +1,1 @@
+"""Task files: what to look for."""

@@ -1,0 +1,95 @@
+"""Finds and reads task files: the built-in ones, and a site's own."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from chartsift.config import read_settings_text, validate
+from chartsift.errors import UserError
+from chartsift.gold.example import Example
+from chartsift.hashing import unit_hash
+from chartsift.tasks.markup import read_markup
+from chartsift.tasks.schema import SpansTask, Task
+
+BUILTIN = Path(__file__).parent / "builtin"
+_STARTER_VALIDATION, _STARTER_TEST = 0.07, 0.05
+
+
+def builtin_names() -> list[str]:
+    return sorted(path.parent.name for path in BUILTIN.glob("*/task.yaml"))
+
+
+def site_files(folder: Path) -> dict[str, Path]:
+    paths = sorted(folder.glob("*")) if folder.is_dir() else []
+    return {p.stem: p for p in paths if p.suffix.lower() in (".yaml", ".yml") and not p.name.startswith((".", "~"))}
+
+
+def load_task(name: str, folder: Path | None = None) -> Task:
+    """A site's file named after a built-in task changes only the keys that it gives."""
+    site = site_files(folder).get(name) if folder else None
+    builtin = _read(BUILTIN / name / "task.yaml") if name in builtin_names() else {}
+    if not site and not builtin:
+        raise UserError(f"No task is named `{name}`. Use one of {', '.join(builtin_names())}, or add tasks/{name}.yaml.")
+    file = f"tasks/{site.name}" if site else f"built-in task {name}"
+    given = _overlay(builtin, _read(site) if site else {})
+    # A recipe's defaults depend on its phase, so a file that gives one key keeps that phase's others.
+    defaults = {"training": SpansTask.model_fields["training"].default.model_dump()}
+    task = validate(SpansTask, _overlay(defaults, given) | {"name": name}, file)
+    if builtin and (added := sorted(task.labels.keys() - builtin["labels"].keys())):
+        raise UserError(f"{file}, at `labels`: the starter data has no {added[0]}. Give it a task file of another name.")
+    for label, spec in task.labels.items():
+        for pattern in spec.patterns:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise UserError(f"{file}, at `labels.{label}.patterns`: {error}. Mend the expression.") from None
+    return task
+
+
+@cache
+def starter_examples(name: str) -> tuple[Example, ...]:
+    """The synthetic, model-labelled examples that ship with a built-in task, split by a hash of their text."""
+    paths = sorted((BUILTIN / name / "starter").glob("*.txt"))
+    examples = []
+    for example in {e.text: e for path in paths for e in read_markup(path)}.values():
+        draw = unit_hash("starter", example.text)
+        if draw < _STARTER_TEST:
+            examples.append(replace(example, split="test"))
+        else:
+            examples.append(replace(example, split="validation" if draw > 1 - _STARTER_VALIDATION else "train"))
+    return tuple(examples)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        given = yaml.load(read_settings_text(path), _Loader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", "not YAML")
+        raise UserError(f"tasks/{path.name}{place}: {problem}. Mend the YAML there.") from None
+    if not isinstance(given, dict):
+        raise UserError(f"tasks/{path.name} holds no settings. Start it with `kind: spans` and `labels:`.")
+    return given
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves every value as text for pydantic, so that `mode: off` and the cue `no` do not become false."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in names[:index]:
+                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _overlay(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }

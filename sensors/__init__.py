@@ -1,0 +1,1 @@
+"""Sensors and schedules that chain the five jobs."""
