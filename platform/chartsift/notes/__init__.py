@@ -1,0 +1,1 @@
+"""Notes in: reading exports, merging them, and cutting each note into sections and sentences."""

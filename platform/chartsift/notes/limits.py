@@ -1,0 +1,7 @@
+"""Sizes past which one item is refused. All are far above real use."""
+
+NOTE_CHARACTERS = 1_000_000
+ROW_CHARACTERS = 16_000_000
+FILE_BYTES = 2**30  # after decompression
+NESTING = 64
+COLUMNS = 2_000

@@ -1,0 +1,110 @@
+"""Cut clinical text into sentences, whether it is prose, hard-wrapped prose, a list or one thought a line."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_NEVER_LAST = _words("dr drs mr mrs prof vs e.g i.e cf approx")
+# These can end a sentence, but a name or a drug follows them as often as a new sentence does.
+_SELDOM_LAST = _words("ms st sr jr pt res rm po q inc dept")
+# These end a sentence when a capital follows.
+_OFTEN_LAST = _words(
+    "mg mcg ml cc cm mm kg lb lbs oz ft hr hrs min mins sec wk wks mo mos yr yrs tab tabs cap caps etc al fig temp wt "
+    "ht appt abd bilat lt rt max mod hx dx tx jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+_OPENERS = _words(
+    "The This That These There He She It They We I His Her Their Patient Pt Resident No Not An In On At After If When "
+    "Will Please Denies Also However Otherwise Then Continue Has Was Is"
+)
+# A line that ends in one of these has not finished its thought.
+_CONNECTIVES = _words(
+    "a an the of and or nor but with without to for from by at as than that is was were are has had have his their "
+    "denies denied any"
+)
+_WRAP_WIDTHS = range(50, 133)
+
+_STOP = re.compile(r"(?<![.!?…])[.!?…]++[\"'\u201d\u2019)\]]*+(?=\s|(?<=[a-z]{3}[.!?])[A-Z][a-z])|[\u3002\uff01\uff1f]")
+_LAST_WORD = re.compile(r"[^\s(\[\"'/]*\Z")
+_NEXT_WORD = re.compile(r"\s*+[\"'(\u201c]?(\w{0,30})")
+_DOTTED = re.compile(r"(?:\w{1,3}\.)+[a-z]{1,2}|[a-z]")
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_ITEM = re.compile(r"\s*+(?:[•●▪◦·]|[-*+\u2013]+\s|-[A-Za-z]|#|\(?(?:\d{1,2}|[a-zA-Z])[.)]\s+(?=[A-Z])|\d{1,2}[.)]\s)")
+_LABEL = re.compile(r"\s*+[A-Z][\w/&-]{0,30}(?: [\w/&-]{1,30}){0,4}:(?!\d)")
+_MARKER = re.compile(r"\s*+(?:[A-Z][\w /&-]{0,60}:\s*+)?(?:\d{1,2}|[a-zA-Z]|[IVX]{1,4})\Z")
+
+
+def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+    """Offsets into `text` of the sentences of `text[start:end]`, in order and trimmed of white space."""
+    part = text[start:end]
+    cuts = [0]
+    for left, right in pairwise([0, *_line_cuts(part), len(part)]):
+        cuts.extend(_stop_cuts(part, left, right))
+        cuts.append(right)
+    sentences = []
+    for left, right in pairwise(cuts):
+        piece = part[left:right]
+        if length := len(piece.strip()):
+            first = start + right - len(piece.lstrip())
+            sentences.append((first, first + length))
+    return sentences
+
+
+def _line_cuts(text: str) -> Iterator[int]:
+    """The line ends that an author typed, as opposed to those that wrapping made."""
+    lines = [line for line in _LINE.finditer(text) if not line[0].isspace()]
+    width = max((len(line[0].rstrip()) for line in lines), default=0)
+    pairs = [(a, b, _is_full(a[0], b[0], width)) for a, b in pairwise(lines)]
+    wrapped = sum(full and b[0][0].islower() and a[0].rstrip()[-1] not in ".!?" for a, b, full in pairs) >= 2
+    for a, b, full in pairs:
+        adjacent = text[a.end() : b.start()] in ("\n", "\r\n", "\r")
+        if not (adjacent and _runs_on(a[0].rstrip(), b[0], full, wrapped)):
+            yield a.end()
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    """Whether the next word would not have fitted. The slack allows for proportional fonts and later edits."""
+    return width in _WRAP_WIDTHS and len(line.rstrip()) + len(following.split(maxsplit=1)[0]) >= width - 6
+
+
+def _runs_on(line: str, following: str, full: bool, wrapped: bool) -> bool:
+    word = line.rsplit(maxsplit=1)[-1]
+    unfinished = word in _CONNECTIVES or (word.endswith(".") and word[:-1].lower() in _NEVER_LAST)
+    if _ITEM.match(following):
+        return unfinished and full  # "... a score of\n12. She ..."
+    if unfinished:
+        return not _LABEL.match(following) or full
+    if _LABEL.match(following):
+        return False
+    lower = following.lstrip()[0].islower()
+    return (wrapped and (full or lower)) or (full and lower) or (word.endswith(",") and (full or lower))
+
+
+def _stop_cuts(text: str, start: int, end: int) -> Iterator[int]:
+    for stop in _STOP.finditer(text, start, end):
+        if _ends_sentence(text, start, stop, end):
+            start = stop.end()
+            yield start
+
+
+def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int) -> bool:
+    following = match[1] if (match := _NEXT_WORD.match(text, stop.end(), end)) else ""
+    if stop[0] != ".":
+        # "? UTI" queries a diagnosis, and a quotation or an aside may close in mid-sentence.
+        query = stop[0] == "?" and (stop.start() == start or text[stop.start() - 1].isspace())
+        return not (following[:1].islower() and (query or stop[0][-1] in "\"'\u201d\u2019)]"))
+    if stop.start() - start < 80 and _MARKER.match(text, start, stop.start()):
+        # The number of a list item, unless it is a value: "Pain: 7. She ..."
+        label = ":" in text[start : stop.start()]
+        return label and text[stop.start() - 2 : stop.start()].strip() != "1"
+    written = match[0] if (match := _LAST_WORD.search(text, max(start, stop.start() - 16), stop.start())) else ""
+    word = written.lower()
+    if word in _NEVER_LAST or (word == "no" and following[:1].isdigit()):
+        return False
+    if word in _SELDOM_LAST or _DOTTED.fullmatch(word):
+        return following in _OPENERS
+    return following[:1].isupper() if word in _OFTEN_LAST else True

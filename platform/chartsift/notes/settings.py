@@ -1,0 +1,36 @@
+"""The `[notes]` table of chartsift.toml."""
+
+from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+ColumnName = Literal[
+    "note_id", "patient_id", "facility", "note_type", "author", "written_at", "time_of_day", "text", "thread_id"
+]
+DateOrder = Literal["mdy", "dmy"]
+
+
+class NoteSettings(BaseModel):
+    """What an export cannot say about itself."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    columns: dict[ColumnName, str] = Field(default_factory=dict)
+    """Our name -> the export's column, tried before the usual names. An empty string means "read none"."""
+
+    date_order: DateOrder | None = None
+    """How to read 03/04/2026 when the file's other dates do not tell."""
+
+    time_zone: str | None = None
+    """The site's IANA zone. Times that carry an offset move to it; unset, they keep the clock time as written."""
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None:
+            try:
+                ZoneInfo(name)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                raise ValueError('use an IANA time zone, such as "America/Chicago"') from None
+        return name
