@@ -14,6 +14,7 @@ DIVISIONS = {
     "objective_results": "results findings",
     "assessment_and_plan": "assessment_and_plan impression diagnosis instructions",
 }
+EMPTY = "#####EMPTY#####"  # the authors' mark for a division that a note lacks
 DIVISION_OF = {section: division for division, sections in DIVISIONS.items() for section in sections.split()}
 
 
@@ -22,8 +23,11 @@ def agreement(text: str, divisions: dict[str, str]) -> tuple[int, int]:
     ours = [DIVISION_OF.get(name) for name, start, end in split_sections(text) for _ in range(start, end)]
     agreed = total = 0
     for division, part in divisions.items():
-        start = text.index(part)
-        agreed += ours[start : start + len(part)].count(division)
+        if EMPTY in part:
+            continue
+        # A division that is not a slice of its note counts as all wrong.
+        if (start := text.find(part)) >= 0:
+            agreed += ours[start : start + len(part)].count(division)
         total += len(part)
     return agreed, total
 

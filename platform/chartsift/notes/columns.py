@@ -15,7 +15,8 @@ _USUAL: dict[ColumnName, str] = {
     "patient_id": "patient_id resident_id person_id pat_id pt_id res_id subject_id mrn patient_mrn resident_mrn "
     "pat_mrn_id medical_record_number patient_number resident_number patient_no resident_no client_id member_id "
     "patient resident patient_name resident_name",
-    "facility": "facility facility_name facility_id site site_name site_id nursing_home home care_site_id hospital clinic",
+    "facility": "facility facility_name facility_id site site_name site_id nursing_home home care_site_id "
+    "hospital clinic",
     "note_type": "note_type document_type doc_type report_type message_type note_title category type "
     "note_class_concept_id",
     "author": "author author_name sender sender_name sent_by written_by created_by from staff staff_name provider "

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from typing import NamedTuple
+from zoneinfo import available_timezones
 
 import polars as pl
 
@@ -18,9 +19,10 @@ _ZONE_HOURS = {
     **{"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "hst": -10, "akst": -9, "akdt": -8},
     **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
 }
+_US_REGIONS = {"et": "America/New_York", "ct": "America/Chicago", "mt": "America/Denver", "pt": "America/Los_Angeles"}
 _CLOCK = (
     r"(?:^|[\st_,:-])(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:[.,][0-9]+)?)?"
-    r"\s*(?:(?<half>[ap])\.?m?\b\.?)?\s*(?<zone>" + "|".join(_ZONE_HOURS) + r"|[ecmp]t\b)?"
+    r"\s*(?:(?<half>[ap])\.?m?\b\.?)?\s*(?<zone>" + "|".join(_ZONE_HOURS) + r")?(?<region>[ecmp]t\b|[a-z]+/[a-z_/-]+)?"
     r"\s*(?:(?<sign>[+-])(?<zone_hour>[0-9]{1,2}):?(?<zone_minute>[0-9]{2})?\b)?"
 )
 # Rewrites that bring other spellings of a time to the one above.
@@ -56,7 +58,7 @@ def parse_times(cells: pl.DataFrame, settings: NoteSettings, name: str, utc: boo
     midnight = pl.col("day").replace_strict(days, default=None, return_dtype=pl.Date).cast(pl.Datetime("us"))
     local = midnight + pl.duration(seconds=pl.col("seconds").fill_null(0))
     if settings.time_zone:
-        offset = pl.col("offset")
+        offset = pl.coalesce("offset", *_region_offsets(parts["region"], local))
         if utc:
             offset = offset.fill_null(pl.when(pl.col("seconds").is_not_null()).then(0))
         instant = (local - pl.duration(minutes=offset)).dt.replace_time_zone("UTC")
@@ -65,8 +67,21 @@ def parse_times(cells: pl.DataFrame, settings: NoteSettings, name: str, utc: boo
     return Times(read, parts["day"].is_not_null() & read.is_null(), order)
 
 
+def _region_offsets(regions: pl.Series, local: pl.Expr) -> list[pl.Expr]:
+    """Minutes from UTC on each row's own day, for zones given by name."""
+    named = set(regions.drop_nulls().unique())
+    zones = {zone.lower(): zone for zone in available_timezones()} | _US_REGIONS if named else {}
+    offsets = []
+    for region in named & zones.keys():
+        there = local.dt.replace_time_zone(zones[region], ambiguous="earliest", non_existent="null").dt
+        offsets.append(
+            pl.when(regions == region).then((there.base_utc_offset() + there.dst_offset()).dt.total_minutes())
+        )
+    return offsets
+
+
 def _parts(cells: pl.Series) -> pl.DataFrame:
-    """Each cell as `day` (its text without the clock), `seconds` since midnight, `offset` in minutes, `bad_clock`."""
+    """Each cell as `day` (its text less the clock), `seconds` since midnight, `offset` in minutes or `region`."""
     cells = _from_numbers(cells.str.to_lowercase())
     for pattern, spelling in _RESPELLINGS:
         if cells.str.contains(pattern).any():
@@ -78,6 +93,7 @@ def _parts(cells: pl.Series) -> pl.DataFrame:
     offset = pl.col("zone_hour") * 60 + pl.col("zone_minute").fill_null(0)
     named_offset = pl.col("zone").replace_strict(_ZONE_HOURS, default=None, return_dtype=pl.Int64) * 60
     return clock.select(
+        "region",
         day=cells.str.replace(_CLOCK, " ").str.strip_chars().replace("", None),
         seconds=hour_of_day * 3600 + minute * 60 + second,
         offset=pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset).fill_null(named_offset),
@@ -102,7 +118,7 @@ def _with_clock(parts: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
     """Take the clock from its own column, where a date has none or only the midnight that Excel adds."""
     clock = _parts(cells.str.replace(r"^([0-9]{1,2})[.h]?([0-9]{2})$", "$1:$2"))
     use = clock["seconds"].is_not_null() & (parts["seconds"].fill_null(0) == 0)
-    return parts.with_columns(clock[name].zip_with(use, parts[name]) for name in ("seconds", "offset", "bad_clock"))
+    return parts.with_columns(clock[name].zip_with(use, parts[name]) for name in parts.columns if name != "day")
 
 
 def _readings(day: str) -> dict[DateOrder, date | None]:

@@ -26,15 +26,17 @@ def read_grid(data: bytes, vocabulary: Vocabulary, name: str) -> tuple[pl.DataFr
         head = [row or [] for row in islice(_records(data, separator, name, sample=True), SEARCHED_ROWS)]
         if header := vocabulary.find_header(head):
             index, match = header
-            found.append(((match, -index, len(head[index])), separator))
+            # Spaces belong to the text, unless the header shows that one follows every separator.
+            spaced = match.several and all(title.startswith(" ") for title in head[index][1:])
+            found.append(((match, -index, len(head[index])), separator, spaced))
     if not found:
         return pl.DataFrame(schema={"row_number": pl.Int64}), []
-    (_, from_top, width), separator = max(found, key=lambda candidate: candidate[0])
+    (_, from_top, width), separator, spaced = max(found, key=lambda candidate: candidate[0])
     if width > limits.COLUMNS:
         raise UserError(f"{name}: has more than the limit of {limits.COLUMNS:,} columns. Export fewer.")
 
     batches, bad = [], []
-    records = islice(enumerate(_records(data, separator, name), 1), -from_top, None)
+    records = islice(enumerate(_records(data, separator, name, spaced=spaced), 1), -from_top, None)
     while batch := list(islice(records, _BATCH_CELLS // width)):
         numbers, rows = [], []
         for number, row in batch:
@@ -52,7 +54,9 @@ def read_grid(data: bytes, vocabulary: Vocabulary, name: str) -> tuple[pl.DataFr
     return pl.concat(batches, how="diagonal"), bad
 
 
-def _records(data: bytes, separator: str, name: str, sample: bool = False) -> Iterator[list[str] | None]:
+def _records(
+    data: bytes, separator: str, name: str, *, spaced: bool = False, sample: bool = False
+) -> Iterator[list[str] | None]:
     """Each record, or None for a broken one. An open quote costs its own line, not the lines it would swallow."""
     source = io.TextIOWrapper(io.BytesIO(data[: limits.ROW_CHARACTERS] if sample else data), "utf-8", "replace", "")
     record_lines: list[str] = []
@@ -66,7 +70,7 @@ def _records(data: bytes, separator: str, name: str, sample: bool = False) -> It
 
     while True:
         try:
-            for row in csv.reader(lines(), delimiter=separator, strict=True):
+            for row in csv.reader(lines(), delimiter=separator, skipinitialspace=spaced, strict=True):
                 record_lines.clear()
                 yield row
             return

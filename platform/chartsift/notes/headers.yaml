@@ -17,14 +17,14 @@ sections:
   surgical_history:
     - psh|pshx|(past |prior |previous )?surgical (history|hx)|(past |prior |previous )?surgeries
   family_history:
-    - fh|fhx|fam hx|family (medical |psychiatric )?(history|hx)
+    - fh|fhx|fhx/shx|fam hx|family (medical |psychiatric )?(history|hx)
   social_history:
-    - sh|shx|soc hx|(social|personal|psychosocial|occupational) (history|hx)|habits
+    - sh|shx|shx/fhx|soc hx|(social|personal|psychosocial|occupational) (history|hx)|habits
     - (family|personal)( and |/| )social history|social( and |/)family history
   medications:
     - dh|dhx|(drug|medication) (history|list)|prescriptions
     - ((current|home|discharge|admission|outpatient|active|present) )?(medications?|meds)
-    - medications (on|at) (admission|discharge|home)
+    - medications (on|at|prior to) (admission|discharge|home)
   allergies:
     - ((drug|medication|known) )?allergies|allergies to (medicines|medications)
   immunizations:

@@ -9,7 +9,7 @@ from chartsift.notes.read import DERIVED_ID, NOTE_SCHEMA, REJECTED_SCHEMA
 
 UNDATED = "undated"
 
-_KEY = ("facility", "note_id")
+_KEY = ("site", "note_id")
 _CONTENT = ("patient_id", "written_at", "words")
 
 
@@ -30,7 +30,7 @@ def merge(frames: Sequence[pl.DataFrame]) -> Merged:
         frame=ends.search_sorted(rows["arrival"].cast(pl.Int64), side="right"),
         words=pl.col("text").str.strip_chars().str.replace_all("\r\n", "\n", literal=True).hash(),
     )
-    rows = _fill_facility(rows)
+    rows = _fill_facility(rows).with_columns(site=pl.col("facility").str.to_lowercase())
     shared = pl.len().over(_KEY) > 1
     versions, clashes = _versions(rows.filter(shared))
     taken = _without_unnamed_copies(pl.concat([rows.filter(~shared), versions]))
@@ -74,7 +74,7 @@ def _without_unnamed_copies(rows: pl.DataFrame) -> pl.DataFrame:
     derived = rows["note_id"].str.contains(DERIVED_ID)
     if derived.all() or not derived.any():
         return rows
-    optional = ("facility", "author", "thread_id")
+    optional = ("site", "author", "thread_id")
     named = rows.filter(~derived).select(*_CONTENT, *optional).unique()
     unnamed = rows.filter(derived).select("arrival", *_CONTENT, *optional)
     agree = ((pl.col(column) == pl.col(f"{column}_right")).fill_null(True) for column in optional)

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,11 @@ def read_notes(path: Path, source_file: str, settings: NoteSettings) -> Intake:
         )
     names = candidates(settings)
     table = read_table(
-        path, names["text"], other_columns=chain(*names.values()), name=source_file, convert=_flat_records
+        path,
+        names["text"],
+        other_columns=chain(*names.values()),
+        name=source_file,
+        convert=partial(_flat_records, source_file),
     )
     columns = choose_columns(table.rows, names)
     if "text" not in columns and table.rows.height:
@@ -111,15 +116,23 @@ def _text_fault() -> pl.Expr:
     )
 
 
-def _flat_records(records: Records) -> Records:
+def _flat_records(source_file: str, records: Records) -> Records:
+    resources = rows = 0
     for number, record in records:
-        if isinstance(record, str):
-            yield number, record
-        elif "resourceType" in record:
-            yield from resource_notes(number, record)
+        if isinstance(record, dict) and "resourceType" in record:
+            found = list(resource_notes(number, record))
+            resources += 1
+            rows += len(found)
+            yield from found
         else:
-            nested = not {dict, list}.isdisjoint(map(type, record.values()))
-            yield number, dict(_flatten(record)) if nested else record
+            rows += 1
+            if isinstance(record, dict) and not {dict, list}.isdisjoint(map(type, record.values())):
+                record = dict(_flatten(record))
+            yield number, record
+    if resources and not rows:
+        raise UserError(
+            f"{source_file}: holds no DocumentReference or DiagnosticReport, so no notes. Move it elsewhere."
+        )
 
 
 def _flatten(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -49,8 +49,8 @@ SECTION_NAMES: tuple[str, ...] = (BODY, *_DATA["sections"], OTHER)
 # Every repeat is bounded, which keeps the scan linear on any input.
 _LINE_HEADER = re.compile(
     rf"""(?<![^\r\n]) [^\S\r\n]{{0,16}}+ (?P<header> (?:\#{{1,6}}[ ]?)? (?:\*\*|__)?
-    (?P<title> [A-Za-z][A-Za-z &/,'-]{{0,{_HEADER_LENGTH}}}? ) (?:[ ]?\([^()\r\n]{{1,20}}\))? (?:\*\*|__)? [^\S\r\n]{{0,80}}+
-    (?: (?P<colon>:) (?:\*\*|__)? | (?<=[ ])[-\u2013\u2014](?=\s) | (?![^\r\n]) ) )
+    (?P<title> [A-Za-z][A-Za-z &/,'-]{{0,{_HEADER_LENGTH}}}? ) (?:[ ]?\([^()\r\n]{{1,20}}\))? (?:\*\*|__)?
+    [^\S\r\n]{{0,80}}+ (?: (?P<colon>:) (?:\*\*|__)? | (?<=[ ])[-\u2013\u2014](?=\s) | (?![^\r\n]) ) )
     (?P<alone> [^\S\r\n]{{0,80}}+ (?![^\r\n]) )?""",
     re.VERBOSE,
 )

@@ -31,7 +31,7 @@ _WRAP_WIDTHS = range(50, 133)
 _STOP = re.compile(r"(?<![.!?…])[.!?…]++[\"'\u201d\u2019)\]]*+(?=\s|(?<=[a-z]{3}[.!?])[A-Z][a-z])|[\u3002\uff01\uff1f]")
 _LAST_WORD = re.compile(r"[^\s(\[\"'/]*\Z")
 _NEXT_WORD = re.compile(r"\s*+[\"'(\u201c]?(\w{0,30})")
-_DOTTED = re.compile(r"(?:\w{1,3}\.)+[a-z]{1,2}|[a-z]")
+_DOTTED = re.compile(r"(?:\w{1,3}\.)+[a-z]{1,2}|[a-z]|q\.?[\d-]+\.?[hd]?|subq")
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _ITEM = re.compile(r"\s*+(?:[•●▪◦·]|[-*+\u2013]+\s|-[A-Za-z]|#|\(?(?:\d{1,2}|[a-zA-Z])[.)]\s+(?=[A-Z])|\d{1,2}[.)]\s)")
 _LABEL = re.compile(r"\s*+[A-Z][\w/&-]{0,30}(?: [\w/&-]{1,30}){0,4}:(?!\d)")
@@ -57,13 +57,23 @@ def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[t
 def _line_cuts(text: str) -> Iterator[int]:
     """The line ends that an author typed, as opposed to those that wrapping made."""
     lines = [line for line in _LINE.finditer(text) if not line[0].isspace()]
-    width = max((len(line[0].rstrip()) for line in lines), default=0)
+    width = _wrap_width([len(line[0].rstrip()) for line in lines])
     pairs = [(a, b, _is_full(a[0], b[0], width)) for a, b in pairwise(lines)]
     wrapped = sum(full and b[0][0].islower() and a[0].rstrip()[-1] not in ".!?" for a, b, full in pairs) >= 2
     for a, b, full in pairs:
         adjacent = text[a.end() : b.start()] in ("\n", "\r\n", "\r")
         if not (adjacent and _runs_on(a[0].rstrip(), b[0], full, wrapped)):
             yield a.end()
+
+
+def _wrap_width(lengths: list[int]) -> int:
+    """Where lines wrap, if they do: at the length that most long lines share, or else at the longest."""
+    long = sorted(length for length in lengths if length >= _WRAP_WIDTHS.start)
+    if not long:
+        return 0
+    usual = long[len(long) // 2]
+    near = sum(abs(length - usual) <= 6 for length in long)
+    return usual if near >= 3 and 2 * near > len(long) else long[-1]
 
 
 def _is_full(line: str, following: str, width: int) -> bool:
@@ -95,8 +105,9 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int) -> bool
     following = match[1] if (match := _NEXT_WORD.match(text, stop.end(), end)) else ""
     if stop[0] != ".":
         # "? UTI" queries a diagnosis, and a quotation or an aside may close in mid-sentence.
-        query = stop[0] == "?" and (stop.start() == start or text[stop.start() - 1].isspace())
-        return not (following[:1].islower() and (query or stop[0][-1] in "\"'\u201d\u2019)]"))
+        if stop[0] == "?" and (stop.start() == start or text[stop.start() - 1] in " /,"):
+            return following in _OPENERS
+        return not (following[:1].islower() and stop[0][-1] in "\"'\u201d\u2019)]")
     if stop.start() - start < 80 and _MARKER.match(text, start, stop.start()):
         # The number of a list item, unless it is a value: "Pain: 7. She ..."
         label = ":" in text[start : stop.start()]
