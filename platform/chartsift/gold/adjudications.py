@@ -1,0 +1,122 @@
+"""People's decisions, laid over the gold. Each is bound to the text that it was made on."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from chartsift.extract.words import find_quote
+from chartsift.gold.adjudication_file import append_adjudications, read_adjudications
+from chartsift.gold.decisions import Decision, action_of, decide, label_in, overlay, row_id
+from chartsift.gold.example import Example
+from chartsift.gold.lookup import Lookup, NoteText
+from chartsift.gold.rows import Row
+from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
+from chartsift.hashing import text_hash
+from chartsift.review.items import Item
+from chartsift.store.files import read_json, write_json
+from chartsift.tasks.schema import Task
+
+__all__ = ["ADJUDICATION", "Adjudicated", "Decision", "append_adjudications", "apply_adjudications", "overlay"]
+
+ADJUDICATION = "adjudication"  # the annotator of an example that decisions alone made
+
+log = logging.getLogger(__name__)
+
+
+class Adjudicated(NamedTuple):
+    examples: list[Example]
+    decisions: list[Decision]  # those applied, earliest first
+    requeued: list[Item]
+
+
+def apply_adjudications(
+    path: Path, task: Task, examples: Sequence[Example], lookup: Lookup, bindings: Path
+) -> Adjudicated:
+    """`bindings` is our own file, which remembers the text that a row with no `text_hash` was first seen on."""
+    rows, vocabulary = read_adjudications(path), vocabulary_of(task)
+    if not rows:
+        return Adjudicated(list(examples), [], [])
+    notes = lookup(sorted({row.get("note_id") or "" for row in rows}))
+    texts: dict[str, dict[str, str]] = defaultdict(dict)  # a note's texts by hash, the gold's first
+    for note_id, text in [*((e.note_id, e.text) for e in examples), *((i, note.text) for i, note in notes.items())]:
+        texts[note_id][text_hash(text)] = text
+
+    remembered: dict[str, str] = read_json(bindings, {})
+    bound = dict(remembered)
+    decisions: list[Decision] = []
+    stale: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        note_id = row.get("note_id") or ""
+        if not texts[note_id]:
+            log.warning("%s: not applied, because no note has this id.", row.place)
+            continue
+        made_on = row.get("text_hash") or bound.setdefault(row_id(row), _first_sight(row, texts[note_id]))
+        if made_on in texts[note_id]:
+            decisions.append(decide(row, texts[note_id][made_on], vocabulary))
+            stale.pop(note_id, None)  # someone has since looked at the new text
+        else:
+            stale[note_id].append(row)
+    if bound != remembered:
+        write_json(bindings, bound)
+
+    by_text: dict[tuple[str, str], list[Decision]] = defaultdict(list)
+    for decision in decisions:
+        by_text[decision.note_id, texts[decision.note_id][decision.text_hash]].append(decision)
+    labelled = {(e.note_id, e.text) for e in examples}
+    fresh = [_unlabelled(note_id, notes[note_id]) for note_id, _ in sorted(by_text.keys() - labelled)]
+    decided = [_decided(e, by_text.get((e.note_id, e.text), [])) for e in [*examples, *fresh]]
+    items = [
+        _asked_again(row, note_id, next(iter(texts[note_id].values())), vocabulary)
+        for note_id in sorted(stale)
+        for row in stale[note_id]
+    ]
+    latest = {(item.note_id, item.start, item.end, item.label): item for item in items}
+    return Adjudicated(decided, decisions, list(latest.values()))
+
+
+def _first_sight(row: Row, texts: dict[str, str]) -> str:
+    """Gold may hold a passage of a note, so a note can have several texts. The quote says which is meant."""
+    return max(texts, key=lambda name: bool(find_quote(texts[name], row.get("quote", "new_quote") or "")))
+
+
+def _unlabelled(note_id: str, note: NoteText) -> Example:
+    return Example(
+        note_id, note.text, patient_id=note.patient_id, facility=note.facility, annotator=ADJUDICATION, known=()
+    )
+
+
+def _decided(example: Example, decisions: list[Decision]) -> Example:
+    if not decisions:
+        return example
+    known = None
+    if example.known is not None and all(decision.stretch for decision in decisions):
+        known = _joined([*example.known, *(span[:2] for d in decisions for span in (d.stretch, d.put) if span)])
+    source = example.source or f"adjudications, row {decisions[0].row}"
+    return replace(example, spans=overlay(example.spans, decisions), known=known, source=source)
+
+
+def _joined(extents: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(extents):
+        if joined and start < joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return tuple(joined)
+
+
+def _asked_again(row: Row, note_id: str, text: str, vocabulary: Vocabulary) -> Item:
+    """The old question on the new text, suggesting the old answer. If its words are gone, it is the whole note."""
+    action = action_of(row)
+    item = Item("text_changed", 1.0, note_id, text, detail=f"was `{action}` at {row.place}")
+    found = find_quote(text, row.get("quote", "new_quote") or "")
+    if len(found) != 1:
+        return item
+    label, new_label = (label_in(row, column, vocabulary, text) for column in ("label", "new_label"))
+    suggestion = {"keep": label, "remove": None}.get(action, new_label or label)
+    return item._replace(
+        start=found[0][0], end=found[0][1], label=None if action == "add" else label, suggestion=suggestion
+    )

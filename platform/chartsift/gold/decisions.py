@@ -1,0 +1,120 @@
+"""What one row of an adjudication file means, and what decisions do to a note's spans."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
+
+from chartsift.errors import UserError
+from chartsift.extract.words import find_quote
+from chartsift.gold.entry import Mark
+from chartsift.gold.example import Span, overlap
+from chartsift.gold.grounding import ground
+from chartsift.gold.rows import Row
+from chartsift.gold.vocabulary import Vocabulary, plain
+from chartsift.hashing import digest, text_hash
+
+Action = Literal["keep", "replace", "add", "remove"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
+COLUMNS = ("note_id", "action", "quote", "start", "end", "label", "new_label", "new_quote", "who", "when", "text_hash")
+
+
+class Decision(NamedTuple):
+    id: str  # names the row's content, wherever it stands in the file
+    note_id: str
+    text_hash: str
+    action: Action
+    start: int | None  # the stretch decided; None for the whole note
+    end: int | None
+    label: str | None  # what stood and was judged; None for no entity, and for `add`
+    put: Span | None  # what stands after
+    who: str
+    when: str  # ISO 8601; empty where the row gives none
+    row: int
+
+    @property
+    def stretch(self) -> Span | None:
+        return None if self.start is None or self.end is None else Span(self.start, self.end, self.label or "")
+
+
+def row_id(row: Row) -> str:
+    """Stays the same when a spreadsheet saves the file again."""
+    cells = [row.whole(c) if c in ("start", "end") else " ".join((row.get(c) or "").split()) for c in COLUMNS]
+    return digest(cells, row.whole("occurrence"))
+
+
+def action_of(row: Row) -> Action:
+    action = plain(row.get("action") or "")
+    if action not in ACTIONS:
+        raise UserError(f"{row.place}: the `action` is missing or unknown. Use one of {', '.join(ACTIONS)}.")
+    return action
+
+
+def label_in(row: Row, column: str, vocabulary: Vocabulary, text: str) -> str | None:
+    given = row.get(column)
+    if not given or vocabulary.means_no_entity(given):
+        return None
+    return vocabulary.label(given, f"{row.place}, at `{column}`", text)
+
+
+def decide(row: Row, text: str, vocabulary: Vocabulary) -> Decision:
+    """Read a row against the text that it was made on."""
+    action, label = action_of(row), label_in(row, "label", vocabulary, text)
+    mark = Mark(row.place, "", row.get("quote"), row.whole("start"), row.whole("end"), row.whole("occurrence"))
+    extent = None if mark.quote is None and mark.start is None and mark.end is None else ground(text, mark)
+    put = Span(*extent, label) if extent and label and action == "keep" else None
+    if action in ("replace", "add"):
+        new_label = label_in(row, "new_label", vocabulary, text) if row.get("new_label") else label
+        new_extent = _new_extent(row, text, extent)
+        if not new_label or not new_extent:
+            raise UserError(f"{row.place}: `{action}` needs a label and a quote. For no entity, use `remove`.")
+        put = Span(*new_extent, new_label)
+        if action == "add" or not extent:
+            extent, label = new_extent, None
+    elif not extent and (label or action == "remove"):
+        raise UserError(f"{row.place}: nothing says which words to {action}. Give their `quote`.")
+    start, end = extent or (None, None)
+    note_id, who, when = (row.get(column) or "" for column in ("note_id", "who", "when"))
+    return Decision(row_id(row), note_id, text_hash(text), action, start, end, label, put, who, when, row.number)
+
+
+def overlay(spans: Iterable[Span], decisions: Iterable[Decision]) -> tuple[Span, ...]:
+    """What stands in one text after these decisions, which come earliest first."""
+    standing = set(spans)
+    earlier: list[Decision] = []
+    for decision in decisions:
+        if not (stretch := decision.stretch):
+            continue
+        # What one person put at one sitting belongs together: two labels on the same words, or nested spans.
+        together = {e.put for e in earlier if (e.who, e.when) == (decision.who, decision.when)}
+        spared = together if decision.action == "add" else set()
+        standing -= _judged(standing, stretch, decision.action)
+        standing -= {e.put for e in earlier if e.stretch == stretch and e.put} - spared
+        if (put := decision.put) and put not in standing:
+            standing -= _judged(standing, put, decision.action) - spared
+            standing.add(put)
+        earlier.append(decision)
+    return tuple(sorted(standing))
+
+
+def _judged(standing: set[Span], stretch: Span, action: Action) -> set[Span]:
+    """The spans that a decision is about. Others that merely overlap it were not decided on."""
+    if stretch in standing:
+        return {stretch}
+    near = {span for span in standing if overlap(span, stretch)}
+    if stretch.label:
+        return {span for span in near if span.label == stretch.label}
+    if action == "keep":
+        return {span for span in near if span[:2] == stretch[:2]}
+    return near if action == "remove" else set()
+
+
+def _new_extent(row: Row, text: str, extent: tuple[int, int] | None) -> tuple[int, int] | None:
+    """Of several places, `new_quote` means the one that touches the old stretch."""
+    quote = row.get("new_quote")
+    if not quote:
+        return extent
+    found = find_quote(text, quote)
+    meant = [place for place in found if extent and overlap(Span(*place, ""), Span(*extent, ""))] or found
+    if len(meant) != 1:
+        fault = f"occurs {len(meant)} times" if meant else "is not in the note"
+        raise UserError(f"{row.place}: the `new_quote` {fault}. Copy whole words that stand once in the note.")
+    return meant[0]

@@ -1,0 +1,13 @@
+"""How label files reach the project's notes."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+
+class NoteText(NamedTuple):
+    text: str
+    patient_id: str | None = None
+    facility: str | None = None
+
+
+Lookup = Callable[[Collection[str]], Mapping[str, NoteText]]  # by note id; an unknown id is left out

@@ -1,0 +1,47 @@
+"""The names that a label file may use, however a person spells them."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from chartsift.errors import UserError
+from chartsift.tasks.schema import Task
+
+NO_ENTITY = "none"
+
+
+def plain(name: str) -> str:
+    """`What Matters` and `what_matters` are one name."""
+    return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    labels: tuple[str, ...]  # what a span may be called; in a checklist, the items, whose spans are evidence
+    items: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # checklists only: each item's options
+
+    def means_no_entity(self, given: str) -> bool:
+        return plain(given) == NO_ENTITY and NO_ENTITY not in map(plain, self.labels)
+
+    def label(self, given: str, place: str, text: str) -> str:
+        return _match(given, self.labels, "label", place, text)
+
+    def answer(self, item: str, option: str, place: str, text: str) -> tuple[str, str]:
+        item = _match(item, self.items, "item", place, text)
+        return item, _match(option, self.items[item], "option", f"{place}, at `{item}`", text)
+
+
+def vocabulary_of(task: Task) -> Vocabulary:
+    return Vocabulary(tuple(task.labels))
+
+
+def _match(given: str, names: Collection[str], kind: str, place: str, text: str) -> str:
+    if given in names:
+        return given
+    for name in names:
+        if plain(name) == plain(given):
+            return name
+    # A value in the wrong column may be a piece of the note. One word that the note lacks is not.
+    safe = re.fullmatch(r"[A-Za-z][\w-]{0,39}", given) and given.casefold() not in text.casefold()
+    shown = f" `{given}`" if safe else ""
+    raise UserError(f"{place}: unknown {kind}{shown}. Use one of {', '.join(names)}, or add it to the task file.")

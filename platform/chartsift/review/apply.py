@@ -1,0 +1,112 @@
+"""Takes a reviewer's filled file into the adjudications."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from chartsift.errors import UserError
+from chartsift.gold.adjudication_file import adjudication_lock, append_adjudications, read_adjudications
+from chartsift.gold.decisions import COLUMNS, Decision, action_of, decide, label_in, row_id
+from chartsift.gold.example import Example
+from chartsift.gold.lookup import Lookup
+from chartsift.gold.rows import Row, read_rows
+from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
+from chartsift.hashing import text_hash
+from chartsift.review.differences import export_rows
+from chartsift.tasks.schema import Task
+
+
+def apply_review(
+    file: Path,
+    adjudications_path: Path,
+    task: Task,
+    current: Mapping[str, Example],
+    lookup: Lookup,
+    who: str | None = None,
+) -> int:
+    """Appends the file's decisions, or none if one is faulty. Returns how many were not there already."""
+    vocabulary = vocabulary_of(task)
+    if file.suffix.lower() == ".json":
+        rows = export_rows(file, vocabulary, current, lookup, who)
+    else:
+        rows = list(_sheet_rows(file, vocabulary, current, lookup, who))
+    for row in rows:
+        if not row.get("who"):
+            raise UserError(f"{row.place}: nobody is named as deciding this. Fill in `who`, or pass --who NAME.")
+    with adjudication_lock(adjudications_path):
+        new = _not_recorded(rows, read_adjudications(adjudications_path))
+        if new:
+            now = datetime.now(UTC).isoformat(timespec="milliseconds")
+            append_adjudications(adjudications_path, [{**row.cells, "when": now} for row in new])
+    return len(new)
+
+
+def _sheet_rows(
+    file: Path, vocabulary: Vocabulary, current: Mapping[str, Example], lookup: Lookup, who: str | None
+) -> Iterator[Row]:
+    rows = read_rows(file, file.name, ["note_id"], COLUMNS)
+    if rows and not {"note_id", "action"} <= rows[0].cells.keys():
+        raise UserError(f"{file.name}: this has no note_id and action columns. A filled sample belongs under gold/.")
+    decided = list(filter(_is_touched, rows))
+    undecided = {row.get("note_id"): row for row in reversed(rows) if row.get("label") and not row.get("action")}
+    notes = lookup(sorted({row.get("note_id") or "" for row in decided}))
+    for row in decided:
+        action, note_id = action_of(row), row.get("note_id") or ""
+        texts = {
+            text_hash(source[note_id].text): source[note_id].text for source in (current, notes) if note_id in source
+        }
+        if not texts:
+            raise UserError(f"{row.place}: the project has no note with this id. Mend the id, or delete the row.")
+        made_on = row.get("text_hash") or next(iter(texts))
+        cells = {column: row.get(column) or "" for column in COLUMNS}
+        cells |= {"action": action, "who": row.get("who") or who or "", "text_hash": made_on}
+        for column in ("label", "new_label"):
+            cells[column] = label_in(row, column, vocabulary, texts.get(made_on, "")) or ""
+        if action in ("keep", "remove"):
+            cells |= {"new_label": "", "new_quote": ""}
+        # A decision on a text that has since changed is recorded too; that is what queues it again.
+        if made_on in texts:
+            decision = decide(row, texts[made_on], vocabulary)
+            _check_meant(row, decision, undecided.get(note_id))
+            if row.get("quote") and (action != "add" or not row.get("new_quote")):
+                cells |= {"start": str(decision.start), "end": str(decision.end)}
+        yield row._replace(cells=cells)
+
+
+def _is_touched(row: Row) -> bool:
+    """A row that a person added or typed words in is meant as a decision, so its missing action is an error."""
+    typed_quote = row.get("quote") and not row.get("start")
+    return bool(row.get("action", "new_quote") or typed_quote or not row.get("rank", "text_hash"))
+
+
+def _check_meant(row: Row, decision: Decision, undecided: Row | None) -> None:
+    """Refuses what is valid, but would not do what the reviewer had in mind."""
+    if decision.action == "replace" and decision.put == decision.stretch:
+        raise UserError(
+            f"{row.place}: `replace` changes nothing. Fill in new_label or new_quote, or keep or remove it."
+        )
+    if decision.action in ("keep", "remove") and row.get("new_quote"):
+        raise UserError(f"{row.place}: `{decision.action}` takes no new_quote. Choose replace or add, or clear it.")
+    if not decision.stretch and undecided and undecided.get("reason") == "unlabelled":
+        raise UserError(
+            f"{row.place}: keeping the whole note would drop its undecided span at row {undecided.number}. "
+            "Decide that row too."
+        )
+
+
+def _not_recorded(rows: list[Row], recorded: list[Row]) -> list[Row]:
+    """A row is there already if it is among its author's last words on that stretch, so a mind can change twice."""
+
+    def question(row: Row) -> tuple[object, ...]:
+        return row.get("note_id"), row.get("text_hash"), row.whole("start"), row.whole("end"), row.get("who")
+
+    def content(row: Row) -> str:
+        return row_id(row._replace(cells={**row.cells, "when": ""}))
+
+    new = {content(row): row for row in rows}
+    last_words: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    for row in recorded:
+        last_words[question(row)] = [*last_words[question(row)], content(row)] if content(row) in new else []
+    known = {name for names in last_words.values() for name in names}
+    return [row for name, row in new.items() if name not in known]

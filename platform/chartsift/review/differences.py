@@ -1,0 +1,73 @@
+"""A Label Studio export of the queue, as the decisions that lead from what stands to what was submitted."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import Field
+
+from chartsift.errors import UserError
+from chartsift.gold.annotators import merge_annotators
+from chartsift.gold.example import Example, Span, overlap
+from chartsift.gold.label_studio import is_task, json_objects, task_entries
+from chartsift.gold.lookup import Lookup
+from chartsift.gold.read import examples_of
+from chartsift.gold.rows import Row
+from chartsift.gold.shapes import Shape, shaped
+from chartsift.gold.vocabulary import Vocabulary
+from chartsift.hashing import text_hash
+
+
+class _Asked(Shape):
+    """What `queue_tasks` put in a task's data."""
+
+    unlabelled: bool = False
+    whole: bool = Field(False, alias="whole_note")
+    queued: list[tuple[int, int, str | None, str | None]] = Field([])  # start, end, label, suggestion
+
+
+def export_rows(
+    file: Path, vocabulary: Vocabulary, current: Mapping[str, Example], lookup: Lookup, who: str | None
+) -> list[Row]:
+    """Where several people submitted one task, their majority decides."""
+    entries, tasks = [], {}
+    for number, (place, task) in enumerate(json_objects(file, file.name), 1):
+        if not is_task(task):
+            raise UserError(f"{place}: this is not a Label Studio task. Export the project as JSON, not JSON-MIN.")
+        asked = shaped(_Asked, task["data"], place)
+        for entry in task_entries(task, place, vocabulary):
+            if not entry.note_id:
+                raise UserError(f"{place}: this task has no note_id, so is not from the queue. Put it under gold/.")
+            entries.append(entry)
+            tasks[entry.note_id] = number, asked
+    rows = []
+    for reviewed in merge_annotators(examples_of(entries, vocabulary, lookup)).examples:
+        number, asked = tasks[reviewed.note_id]
+        common = {"note_id": reviewed.note_id, "who": who or reviewed.annotator, "text_hash": text_hash(reviewed.text)}
+        changes = _changes(reviewed, current.get(reviewed.note_id), asked)
+        rows += [Row(file.name, number, common | change) for change in changes]
+    return rows
+
+
+def _changes(reviewed: Example, standing: Example | None, asked: _Asked) -> Iterator[dict[str, str]]:
+    def change(action: str, span: Span, new_label: str = "") -> dict[str, str]:
+        extent = {"quote": reviewed.text[span.start : span.end], "start": str(span.start), "end": str(span.end)}
+        return {"action": action, **extent, "label": span.label, "new_label": new_label}
+
+    # A model's predictions have no annotator, and are not gold.
+    is_gold = standing and standing.text == reviewed.text and (standing.annotator or not asked.unlabelled)
+    gold = standing if is_gold else None
+    before, after = set(gold.spans if gold else ()), set(reviewed.spans)
+    for start, end, label, suggestion in asked.queued if gold and not asked.unlabelled else ():
+        span = Span(start, end, label or "")
+        taken = any(overlap(s, span) and (s.label == suggestion or s[:2] == span[:2]) for s in after)
+        if span in before & after or not (label or taken):
+            yield change("keep", span)
+    added = sorted(after - before)
+    for span in sorted(before - after):
+        if relabelled := next((new for new in added if new[:2] == span[:2]), None):
+            added.remove(relabelled)
+        yield change("replace", span, relabelled.label) if relabelled else change("remove", span)
+    for span in added:
+        yield change("add", span._replace(label=""), span.label)
+    if not gold or gold.known is not None or asked.whole:
+        yield {"action": "keep"}

@@ -1,0 +1,88 @@
+"""Tasks to import into Label Studio, and the labelling config that goes with them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from chartsift.gold.example import Example
+from chartsift.gold.utf16 import to_units
+from chartsift.review.items import Item
+from chartsift.store.files import write_json, write_text
+from chartsift.tasks.schema import Task
+
+Json = dict[str, Any]
+
+
+def write_tasks(folder: Path, name: str, task: Task, tasks: list[Json]) -> list[Path]:
+    paths = [folder / f"{name}.label-studio.json", folder / "label-studio-config.xml"]
+    write_json(paths[0], tasks)
+    write_text(paths[1], _config(task))
+    return paths
+
+
+def queue_tasks(items: Sequence[Item], current: Mapping[str, Example]) -> list[Json]:
+    """One task a note, in the order of each note's first item, with the labels that stand as its prediction."""
+    notes: dict[tuple[str, str], list[Item]] = defaultdict(list)
+    for item in items:
+        notes[item.note_id, item.text].append(item)
+    tasks = []
+    for (note_id, text), asked in notes.items():
+        standing = current.get(note_id)
+        example = standing if standing and standing.text == text else Example(note_id, text)
+        reasons = {item.reason for item in asked}
+        data = _data(example, "\n".join(map(_question, asked))) | {
+            # These come back in the export, and say what was asked.
+            "unlabelled": "unlabelled" in reasons or (reasons == {"text_changed"} and not example.annotator),
+            "whole_note": any(item.start is None for item in asked),
+            "queued": [[i.start, i.end, i.label, i.suggestion] for i in asked if i.start is not None],
+        }
+        tasks.append({"data": data, "predictions": [{"model_version": "chartsift", "result": _results(example)}]})
+    return tasks
+
+
+def blind_tasks(examples: Sequence[Example]) -> list[Json]:
+    return [{"data": _data(example, "Mark every entity. If there is none, submit as it is.")} for example in examples]
+
+
+def _data(example: Example, questions: str) -> Json:
+    about = {"patient_id": example.patient_id, "facility": example.facility, "split": example.split}
+    return {"note_id": example.note_id, "text": example.text, **about, "questions": questions}
+
+
+def _question(item: Item) -> str:
+    reason = item.reason.replace("_", " ").capitalize() + (f" ({item.detail})" if item.detail else "")
+    if item.start is None:
+        return f"{reason}: check the whole note."
+    quote = item.text[item.start : item.end]
+    return f"{reason}: “{quote}” is now {item.label or 'no entity'}; suggested: {item.suggestion or 'no entity'}."
+
+
+def _results(example: Example) -> list[Json]:
+    return [
+        {
+            "id": f"span{number}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {
+                "start": to_units(example.text, start),
+                "end": to_units(example.text, end),
+                "text": example.text[start:end],
+                "labels": [label],
+            },
+        }
+        for number, (start, end, label) in enumerate(example.spans, 1)
+    ]
+
+
+def _config(task: Task) -> str:
+    view = Element("View")
+    SubElement(view, "Text", name="questions", value="$questions")
+    labels = SubElement(view, "Labels", name="label", toName="text")
+    for name, label in task.labels.items():
+        SubElement(labels, "Label", value=name, hint=label.definition)
+    SubElement(view, "Text", name="text", value="$text")
+    indent(view)
+    return tostring(view, encoding="unicode") + "\n"

@@ -1,0 +1,125 @@
+"""The files that people review in: the ranked queue, and blind samples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from chartsift.gold.decisions import ACTIONS
+from chartsift.gold.example import Example, Span
+from chartsift.gold.vocabulary import NO_ENTITY
+from chartsift.hashing import text_hash
+from chartsift.review.items import Item
+from chartsift.review.label_studio import blind_tasks, queue_tasks, write_tasks
+from chartsift.review.workbook import CELL_CHARACTERS, Cell, Column, Marked, write_workbook
+from chartsift.tasks.schema import Task
+
+_CONTEXT = 150  # characters on each side of a span
+_PIECE = CELL_CHARACTERS // 2  # fits a cell even if every character is an emoji
+_BLIND_ROWS = 3  # a note
+
+_QUEUE_HOW_TO = """\
+Each row of the first sheet asks one question, the most useful first. Answer as many as you like; leave the rest blank.
+The words in question are marked ⟦like this⟧. Under "label" is what stands now; blank means no entity.
+Choose an action, and put your name under "who":
+keep: what stands is right.
+remove: there is no entity here.
+replace: put "new_label" (filled in with the suggestion) in its place. To move the edges, copy words into "new_quote".
+add: put "new_label" here as well, or on the words in "new_quote". For more in one note, copy the row.
+A row with no marked words is about the whole note. There, keep says that the note has no further entities.
+Then save, and run: chartsift review {task} --apply FILE"""
+
+_BLIND_HOW_TO = """\
+Read each note on the first sheet, and give every entity in it a row: choose its label, and copy its words into "quote".
+For more rows, insert some and copy the note's id into them.
+If the words stand more than once in the note, say which under "occurrence": 1 for the first.
+If the note has no entity, choose the label none. A note with only blank rows counts as not labelled.
+Then save this file in the folder gold/{task}."""
+
+
+def write_queue(folder: Path, task: Task, items: Sequence[Item], current: Mapping[str, Example]) -> list[Path]:
+    """The sheet, Label Studio's tasks and their config. `current` has the labels that stand now, by note id."""
+    columns = [
+        Column("rank", 6),
+        Column("reason", 19),
+        Column("context", 70),
+        Column("quote", 24),
+        Column("label", 14),
+        Column("action", 10, True, ACTIONS),
+        Column("new_label", 14, True, list(task.labels)),
+        Column("new_quote", 24, True),
+        Column("who", 12, True),
+        Column("detail", 30),
+        *map(Column, ("note_id", "start", "end", "when")),
+        Column("text_hash", 18),
+    ]
+    rows = [_queue_row(rank, item) for rank, item in _questions(items, current)]
+    sheet = write_workbook(folder, "queue", columns, rows, _how_to(_QUEUE_HOW_TO, task))
+    return [sheet, *write_tasks(folder, "queue", task, queue_tasks(items, current))]
+
+
+def write_blind(folder: Path, name: str, task: Task, examples: Sequence[Example]) -> list[Path]:
+    """The same three files with no labels in them. Filled in, either reads back as gold."""
+    columns = [
+        Column("note_id"),
+        Column("text", 90),
+        Column("label", 14, True, [*task.labels, NO_ENTITY]),
+        Column("quote", 30, True),
+        Column("occurrence", 12, True),
+        Column("annotator", 12, True),
+        *map(Column, ("split", "patient_id", "facility")),
+    ]
+    if any(len(example.text) > _PIECE for example in examples):
+        columns.insert(2, Column("long_text", 90))
+    rows = [row for example in examples for row in _blind_rows(example)]
+    sheet = write_workbook(folder, name, columns, rows, _how_to(_BLIND_HOW_TO, task))
+    return [sheet, *write_tasks(folder, name, task, blind_tasks(examples))]
+
+
+def _how_to(steps: str, task: Task) -> list[str]:
+    definitions = [f"{name}: {label.definition}" for name, label in task.labels.items()]
+    return [*steps.format(task=task.name).splitlines(), "", "The labels", *definitions]
+
+
+def _questions(items: Sequence[Item], current: Mapping[str, Example]) -> Iterator[tuple[int, Item]]:
+    """Keeping a whole note keeps only its decided spans, so each of the model's is asked about first."""
+    asked = {(item.note_id, item.start, item.end, item.label) for item in items}
+    for rank, item in enumerate(items, 1):
+        example = current.get(item.note_id)
+        if item.start is None and example and example.text == item.text:
+            for span in example.spans:
+                if (item.note_id, *span) not in asked:
+                    asked.add((item.note_id, *span))
+                    yield rank, item._replace(start=span.start, end=span.end, label=span.label, suggestion=span.label)
+        yield rank, item
+
+
+def _queue_row(rank: int, item: Item) -> dict[str, Cell]:
+    row: dict[str, Cell] = {"rank": rank, "reason": item.reason, "detail": item.detail, "note_id": item.note_id}
+    row["text_hash"] = text_hash(item.text)
+    if item.start is None or item.end is None:
+        return row | {"context": item.text if len(item.text) <= _PIECE else item.text[:_PIECE] + " … (cut short)"}
+    return row | {
+        "context": _context(item.text, Span(item.start, item.end, "")),
+        "quote": item.text[item.start : item.end],
+        "start": item.start,
+        "end": item.end,
+        "label": item.label,
+        "new_label": item.suggestion,
+    }
+
+
+def _context(text: str, span: Span) -> Marked:
+    left, right = max(span.start - _CONTEXT, 0), span.end + _CONTEXT
+    before, after = "… " * (left > 0) + text[left : span.start], text[span.end : right] + " …" * (right < len(text))
+    return Marked(before, text[span.start : span.end], after)
+
+
+def _blind_rows(example: Example) -> list[dict[str, Cell]]:
+    """A note too long for a cell is shown in pieces, and its labels find it by id."""
+    pieces = [example.text[at : at + _PIECE] for at in range(0, len(example.text), _PIECE)]
+    rows: list[dict[str, Cell]] = [
+        {"note_id": example.note_id, "split": example.split} for _ in range(max(_BLIND_ROWS, len(pieces)))
+    ]
+    rows[0] |= {"patient_id": example.patient_id, "facility": example.facility}
+    for row, piece in zip(rows, pieces, strict=False):
+        row["text" if len(pieces) == 1 else "long_text"] = piece
+    return rows
