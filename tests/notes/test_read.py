@@ -55,6 +55,14 @@ def test_nested_json_and_float_ids(read):
     assert intake.rejected.rows() == [("a.jsonl", 2, "no text")]
 
 
+def test_a_lone_json_note_is_not_an_envelope(read):
+    assert read("a.json", '{"body": "fell", "readers": [{"id": 1}]}').notes["text"].to_list() == ["fell"]
+
+
+def test_nan_in_json_is_no_text(read):
+    assert read("a.jsonl", '{"text": "a"}\n{"text": NaN}').rejected["reason"].to_list() == ["no text"]
+
+
 def test_a_text_file_is_one_unchanged_note(read):
     assert read("ward/a.b.TXT", "ok\r\nok\r\n").notes.select("note_id", "text").rows() == [("ward/a.b", "ok\r\nok\r\n")]
     assert read("a.txt", " \n").rejected["reason"].to_list() == ["no text"]

@@ -71,7 +71,7 @@ def _region_offsets(regions: pl.Series, local: pl.Expr) -> list[pl.Expr]:
     """Minutes from UTC on each row's own day, for zones given by name."""
     named = set(regions.drop_nulls().unique())
     zones = {zone.lower(): zone for zone in available_timezones()} | _US_REGIONS if named else {}
-    offsets = []
+    offsets: list[pl.Expr] = []
     for region in named & zones.keys():
         there = local.dt.replace_time_zone(zones[region], ambiguous="earliest", non_existent="null").dt
         offsets.append(

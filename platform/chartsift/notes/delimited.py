@@ -14,7 +14,7 @@ from chartsift.notes.header_row import SEARCHED_ROWS, Vocabulary
 
 # The first stands for "no separator": a file of one column keeps its commas.
 _SEPARATORS = "\x1f,\t;|"
-_BATCH_CELLS = 500_000
+_BATCH_CELLS = 20_000  # small, because Python's collector walks every row that is held
 _BAD_QUOTES = "a quotation mark is not closed, or not doubled inside a quoted cell"
 
 
@@ -51,7 +51,7 @@ def read_grid(data: bytes, vocabulary: Vocabulary, name: str) -> tuple[pl.DataFr
                 rows.append(row)
         cells = {str(i): pl.Series(column, dtype=pl.String) for i, column in zip(range(width), zip_longest(*rows))}  # noqa: B905
         batches.append(pl.DataFrame({"row_number": pl.Series(numbers, dtype=pl.Int64), **cells}))
-    return pl.concat(batches, how="diagonal"), bad
+    return pl.concat(batches, how="diagonal", rechunk=True), bad
 
 
 def _records(

@@ -20,11 +20,11 @@ Records = Iterator[tuple[int, Record | str]]
 
 TOO_LONG = f"longer than the limit of {limits.ROW_CHARACTERS:,} characters a row"
 _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING} levels"
-_DECODER = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # raw line breaks and NaN, as scripts write
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read_records(data: bytes, name: str, lines: bool) -> Records:
+def read_records(data: bytes, vocabulary: Vocabulary, name: str, lines: bool) -> Records:
     """Records of UTF-8 `data`. Whether it is one document or one a line is seen from the content."""
     try:
         document = _DECODER.decode(data.decode()) if data.strip() and not _has_record_lines(data) else None
@@ -37,7 +37,7 @@ def read_records(data: bytes, name: str, lines: bool) -> Records:
     if document is None:
         yield from _line_records(data)
     else:
-        for number, value in enumerate(_items(document), 1):
+        for number, value in enumerate(_items(document, vocabulary), 1):
             yield number, _checked(value)
 
 
@@ -58,11 +58,14 @@ def _line_records(data: bytes) -> Records:
                 yield number, _TOO_DEEP
 
 
-def _items(document: Any) -> list[Any]:
+def _items(document: Any, vocabulary: Vocabulary) -> list[Any]:
     """The rows of an array, of a lone object, or of an envelope such as `{"messages": [...]}`."""
     if isinstance(document, list):
         return document
-    if isinstance(document, dict) and not any(key.lower() in ("text", "resourcetype") for key in document):
+    if isinstance(document, dict) and not any(
+        isinstance(value, str) and (key in ("text", "resourceType") or vocabulary.is_marker(key))
+        for key, value in document.items()
+    ):
         lists = [value for value in document.values() if isinstance(value, list) and value]
         tables = [value for value in lists if isinstance(value[0], dict)]
         if len(tables) == 1:

@@ -51,7 +51,7 @@ def read_table(
     elif kind in (".xlsx", ".xlsm"):
         table = _workbook(read_bytes(path, name), vocabulary, name)
     elif kind in (".json", ".jsonl", ".ndjson"):
-        records = read_records(decode(read_bytes(path, name)).encode(), name, lines=kind != ".json")
+        records = read_records(decode(read_bytes(path, name)).encode(), vocabulary, name, lines=kind != ".json")
         table = Table(*records_frame(convert(records) if convert else records, vocabulary, name))
     else:
         grid, bad = read_grid(decode(read_bytes(path, name)).encode(), vocabulary, name)
