@@ -1,7 +1,7 @@
 """People's decisions, laid over the gold. Each is bound to the text that it was made on."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -45,7 +45,7 @@ def apply_adjudications(
         texts[note_id][text_hash(text)] = text
 
     remembered: dict[str, str] = read_json(bindings, {})
-    bound = dict(remembered)
+    bound, copies = dict(remembered), Counter[str]()
     decisions: list[Decision] = []
     stale: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
@@ -53,7 +53,9 @@ def apply_adjudications(
         if not texts[note_id]:
             log.warning("%s: not applied, because no note has this id.", row.place)
             continue
-        made_on = row.get("text_hash") or bound.setdefault(row_id(row), _first_sight(row, texts[note_id]))
+        if not (made_on := row.get("text_hash")):
+            copies[row_id(row)] += 1  # the same row written again is a new decision, on the text of that day
+            made_on = bound.setdefault(f"{row_id(row)}/{copies[row_id(row)]}", _first_sight(row, texts[note_id]))
         if made_on in texts[note_id]:
             decisions.append(decide(row, texts[note_id][made_on], vocabulary))
             stale.pop(note_id, None)  # someone has since looked at the new text

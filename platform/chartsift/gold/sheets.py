@@ -56,8 +56,9 @@ def _text_is_quote(rows: list[Row]) -> bool:
 
 def _about(row: Row) -> dict[str, str]:
     """The text keeps the white space at its edges, since offsets count it."""
-    texts = {"text": row.cells[column] for column in reversed(_TEXT) if row.get(column)}
-    return texts | {column: value for column in _ABOUT if (value := row.get(column))}
+    about = {column: value for column in _ABOUT if (value := row.get(column))}
+    text = next((row.cells[column] for column in _TEXT if row.get(column)), None)
+    return about | {"text": text} if text else about
 
 
 def _stated(row: Row, column: str, shared: Mapping[tuple[str, str], set[str]]) -> str | None:

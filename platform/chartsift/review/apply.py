@@ -62,7 +62,7 @@ def _sheet_rows(
         cells = {column: row.get(column) or "" for column in COLUMNS}
         cells |= {"action": action, "who": row.get("who") or who or "", "text_hash": made_on}
         for column in ("label", "new_label"):
-            cells[column] = label_in(row, column, vocabulary, texts.get(made_on, "")) or ""
+            cells[column] = label_in(row, column, vocabulary, " ".join(texts.values())) or ""
         if action in ("keep", "remove"):
             cells |= {"new_label": "", "new_quote": ""}
         # A decision on a text that has since changed is recorded too; that is what queues it again.

@@ -1,5 +1,6 @@
 """The files that people review in: the ranked queue, and blind samples."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -110,7 +111,8 @@ def _queue_row(rank: int, item: Item) -> dict[str, Cell]:
 def _context(text: str, span: Span) -> Marked:
     left, right = max(span.start - _CONTEXT, 0), span.end + _CONTEXT
     before, after = "… " * (left > 0) + text[left : span.start], text[span.end : right] + " …" * (right < len(text))
-    return Marked(before, text[span.start : span.end], after)
+    # XlsxWriter shows a control character in a styled cell as its escape code.
+    return Marked(*(re.sub(r"[\x00-\x20]+", " ", part) for part in (before, text[span.start : span.end], after)))
 
 
 def _blind_rows(example: Example) -> list[dict[str, Cell]]:
