@@ -9,6 +9,7 @@ class Unit(NamedTuple):
     """A section's text. Offsets in its candidates and findings count from its start."""
 
     text: str
+    owner: str = ""  # the note's id
     section: str = "body"
 
 

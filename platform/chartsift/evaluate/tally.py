@@ -1,0 +1,81 @@
+"""Counts by example, from which every score and interval follows."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counts = NDArray[np.float64]  # a row an example: credit, predicted, gold
+MICRO = "micro"
+RESAMPLES = 5000
+
+
+class Measure(NamedTuple):
+    scheme: str
+    label: str = MICRO
+
+
+Tally = Mapping[Measure, Counts]
+
+
+class Score(NamedTuple):
+    scheme: str
+    label: str
+    metric: str
+    value: float | None  # None where it is undefined, such as recall with no gold
+    low: float | None
+    high: float | None
+    support: int
+
+
+class Difference(NamedTuple):
+    gain: float
+    low: float
+    high: float
+    wins: float  # the share of resamples in which the gain is above zero
+
+
+def f1(counts: Counts) -> float:
+    credit, predicted, gold = counts.sum(0)
+    return float(2 * credit / (predicted + gold)) if predicted + gold else 0.0
+
+
+def scores(tally: Tally, groups: Sequence[str]) -> list[Score]:
+    """Precision, recall and F1, with 95% intervals that resample whole groups (patients)."""
+    if not tally or not groups:
+        return []
+    samples = _resampled(np.stack(list(tally.values()), 1), groups)
+    rows = []
+    for index, ((scheme, label), counts) in enumerate(tally.items()):
+        totals = counts.sum(0)
+        for (metric, value), drawn in zip(_metrics(totals).items(), _metrics(samples[:, index]).values(), strict=True):
+            # One group has no spread to resample, and an interval of no width would claim certainty.
+            spread = not np.isnan(value) and len(set(groups)) > 1
+            low, high = np.nanpercentile(drawn, [2.5, 97.5]).tolist() if spread else (None, None)
+            rows.append(Score(scheme, label, metric, None if np.isnan(value) else float(value), low, high, int(totals[2])))
+    return rows
+
+
+def paired(new: Counts, old: Counts, groups: Sequence[str]) -> Difference:
+    """The F1 of `new` minus that of `old`, on the same resamples."""
+    drawn = np.nan_to_num(_metrics(_resampled(np.stack([new, old], 1), groups))["f1"])
+    gains = drawn[:, 0] - drawn[:, 1]
+    low, high = np.percentile(gains, [2.5, 97.5]).tolist()
+    return Difference(f1(new) - f1(old), low, high, float((gains > 0).mean()))
+
+
+def _resampled(counts: Counts, groups: Sequence[str]) -> Counts:
+    names, member_of = np.unique(groups, return_inverse=True)
+    totals = np.zeros((len(names), *counts.shape[1:]))
+    np.add.at(totals, member_of, counts)
+    rng, size = np.random.default_rng(0), len(names)
+    draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(RESAMPLES))
+    flat = totals.reshape(size, -1)
+    return np.stack([draw @ flat for draw in draws]).reshape(RESAMPLES, *counts.shape[1:])
+
+
+def _metrics(totals: Counts) -> dict[str, Counts]:
+    credit, predicted, gold = np.moveaxis(totals, -1, 0)
+    with np.errstate(invalid="ignore"):
+        return {"precision": credit / predicted, "recall": credit / gold, "f1": 2 * credit / (predicted + gold)}

@@ -1,0 +1,75 @@
+"""Which number format a device computes in, and batches that keep results independent of each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from chartsift.errors import UserError
+
+if TYPE_CHECKING:
+    import torch
+
+_LENGTH_STEP = 8
+
+
+@cache
+def dtype_name(device: str) -> str:
+    """bfloat16 only where the hardware has it: emulated, it is several times slower than float32."""
+    import torch
+
+    if device == "cuda":
+        if not torch.cuda.is_available():
+            raise UserError('No CUDA GPU was found. Set profile = "cpu" in chartsift.toml, or install CUDA PyTorch.')
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    return "bfloat16" if native else "float32"
+
+
+def torch_dtype(device: str) -> "torch.dtype":
+    import torch
+
+    return torch.bfloat16 if dtype_name(device) == "bfloat16" else torch.float32
+
+
+def batch_budget(device: str) -> int:
+    """Tokens in a batch: what fits a CPU's cache, or fills a GPU."""
+    return 32768 if device == "cuda" else 2048
+
+
+def batches(lengths: Sequence[int], tokens: int) -> Iterator[tuple[list[int], int]]:
+    """Yields indices and their padded length. A text's own length sets its padding, so its batch mates cannot."""
+    groups = defaultdict(list)
+    for index, length in enumerate(lengths):
+        groups[-(-length // _LENGTH_STEP) * _LENGTH_STEP].append(index)
+    for width, members in sorted(groups.items()):
+        size = max(1, tokens // width)
+        for first in range(0, len(members), size):
+            yield members[first : first + size], width
+
+
+def pad(rows: Sequence[Sequence[int]], width: int, fill: int, device: str, left: bool = False) -> "torch.Tensor":
+    import numpy as np
+    import torch
+
+    padded = np.full((len(rows), width), fill, dtype=np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        first = width - len(row) if left else 0
+        target[first : first + len(row)] = row
+    return torch.from_numpy(padded).to(device)
+
+
+def padding_mask(rows: Sequence[Sequence[int]], width: int, device: str, left: bool = False) -> "torch.Tensor":
+    import torch
+
+    mask = torch.arange(width) < torch.tensor([len(row) for row in rows])[:, None]
+    return (mask.flip(1) if left else mask).to(device)
+
+
+def quiet_transformers() -> None:
+    """Its load reports and bars would bury ours; a new tagger head is expected, not a warning."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()

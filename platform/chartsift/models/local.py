@@ -1,0 +1,153 @@
+"""A causal or encoder-decoder language model in this process."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chartsift.errors import UserError
+from chartsift.models.calls import Calls
+from chartsift.models.hardware import (
+    batch_budget,
+    batches,
+    dtype_name,
+    pad,
+    padding_mask,
+    quiet_transformers,
+    torch_dtype,
+)
+from chartsift.models.hub import Weights
+from chartsift.models.language import Question, Request
+from chartsift.progress import progress
+from chartsift.store.files import read_json
+
+# T5's vocabulary lacks these, and "BP <90" must keep its sign.
+_FOR_T5 = str.maketrans({"<": " less than ", "{": "(", "}": ")", "~": " about ", "\\": "/", "`": "'", "^": " "})
+
+
+class LocalModel:
+    def __init__(self, weights: Weights, device: str, four_bit: bool, calls: Calls) -> None:
+        self._weights, self._device, self._four_bit, self._calls = weights, device, four_bit, calls
+        config = read_json(weights.folder / "config.json")
+        self._encoder_decoder = bool(config.get("is_encoder_decoder"))
+        self._t5 = config.get("model_type") == "t5"
+        self._context = int(config.get("max_position_embeddings") or config.get("n_positions") or 512)
+        self._key = f"{weights.revision} {device} {dtype_name(device)} {four_bit}"
+
+    def choose(self, questions: Sequence[Question]) -> list[NDArray[np.float32] | None]:
+        inputs = [json.dumps([self._spelled(q.prompt), q.options]).encode() for q in questions]
+        outputs = self._calls.fetch(f"choose {self._key}", inputs, [q.owner for q in questions], self._choose)
+        return [None if output is None else np.frombuffer(output, np.float32) for output in outputs]
+
+    def generate(self, requests: Sequence[Request]) -> list[str | None]:
+        if self._t5 and any(request.schema for request in requests):
+            raise UserError(f"{self._weights.name} cannot write JSON. Name a causal model as `writer` under [models].")
+        inputs = [json.dumps([self._spelled(r.prompt), r.max_tokens, r.schema]).encode() for r in requests]
+        outputs = self._calls.fetch(f"generate {self._key}", inputs, [r.owner for r in requests], self._generate)
+        return [None if output is None else output.decode() for output in outputs]
+
+    def _spelled(self, prompt: str) -> str:
+        prompt = prompt.encode(errors="replace").decode()
+        return prompt.translate(_FOR_T5) if self._t5 else prompt
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        quiet_transformers()
+        return AutoTokenizer.from_pretrained(self._weights.folder)
+
+    @cached_property
+    def _model(self) -> Any:
+        from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, BitsAndBytesConfig
+
+        quiet_transformers()
+        options: dict[str, Any] = {"dtype": torch_dtype(self._device), "device_map": self._device}
+        if self._four_bit:
+            options["quantization_config"] = BitsAndBytesConfig(
+                load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=options["dtype"]
+            )
+        if self._t5 and read_json(self._weights.folder / "config.json").get("feed_forward_proj") == "gated-gelu":
+            options["dense_act_fn"] = "gelu_pytorch_tanh"  # the same function in one kernel
+        family = AutoModelForSeq2SeqLM if self._encoder_decoder else AutoModelForCausalLM
+        return family.from_pretrained(self._weights.folder, **options).eval()
+
+    def _ids(self, prompt: str) -> list[int]:
+        """Control tokens typed in a note stay text: only the template's own are read as such."""
+        if self._encoder_decoder or not self._tokenizer.chat_template:
+            return list(self._tokenizer.encode(prompt, split_special_tokens=True))
+        before, after = self._template
+        return [*before, *self._tokenizer.encode(prompt, add_special_tokens=False, split_special_tokens=True), *after]
+
+    @cached_property
+    def _template(self) -> list[list[int]]:
+        turn = [{"role": "user", "content": "\0"}]
+        text = self._tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+        return [self._tokenizer.encode(part, add_special_tokens=False) for part in text.split("\0")]
+
+    def _spellings(self, option: str) -> list[int]:
+        """The tokens that say this option, with or without a capital or a space in front."""
+        forms = {option} if len(option) == 1 else {option, option.lower(), option.capitalize()}
+        encoded = [self._tokenizer.encode(s + form, add_special_tokens=False) for form in forms for s in ("", " ")]
+        tokens = sorted({ids[0] for ids in encoded if len(ids) == 1})
+        if not tokens:
+            raise UserError(f"`{option}` is not one token for {self._weights.name}. Use another option word or model.")
+        return tokens
+
+    def _next_logits(self, batch: list[list[int]], width: int) -> Any:
+        import torch
+
+        left = not self._encoder_decoder
+        ids = pad(batch, width, self._tokenizer.pad_token_id or 0, self._device, left)
+        mask = padding_mask(batch, width, self._device, left).long()
+        if self._encoder_decoder:
+            first = torch.full((len(batch), 1), self._model.config.decoder_start_token_id, device=self._device)
+            extra: dict[str, Any] = {"decoder_input_ids": first}
+        else:
+            extra = {"position_ids": (mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": 1}
+        return self._model(input_ids=ids, attention_mask=mask, use_cache=False, **extra).logits[:, -1].float()
+
+    def _choose(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
+        import torch
+
+        questions = [json.loads(rendered) for rendered in inputs]
+        rows = [self._ids(prompt) for prompt, _ in questions]
+        spellings = {option: self._spellings(option) for option in {o for _, options in questions for o in options}}
+        fitting = [index for index, row in enumerate(rows) if len(row) <= self._context]
+        with progress("Asking the language model", len(fitting), quiet_below=20) as advance:
+            for members, width in batches([len(rows[index]) for index in fitting], batch_budget(self._device)):
+                indices = [fitting[member] for member in members]
+                with torch.inference_mode():
+                    logits = self._next_logits([rows[index] for index in indices], width).cpu()
+                answers = []
+                for index, row in zip(indices, logits, strict=True):
+                    options = torch.stack([row[spellings[option]].logsumexp(0) for option in questions[index][1]])
+                    answers.append((index, options.softmax(0).numpy().tobytes()))
+                yield answers
+                advance(len(members))
+
+    def _generate(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
+        import torch
+
+        from chartsift.models.constraint import JsonConstraint
+
+        stops = np.atleast_1d(self._model.generation_config.eos_token_id).tolist()
+        with progress("Writing replies", len(inputs), quiet_below=2) as advance:
+            for index, rendered in enumerate(inputs):
+                prompt, max_tokens, schema = json.loads(rendered)
+                ids = self._ids(prompt)
+                if len(ids) + (0 if self._encoder_decoder else max_tokens) <= self._context:
+                    tokens = torch.tensor([ids], device=self._device)
+                    reply = self._model.generate(
+                        input_ids=tokens,
+                        attention_mask=torch.ones_like(tokens),
+                        max_new_tokens=max_tokens,
+                        do_sample=False,
+                        logits_processor=[JsonConstraint(self._tokenizer, schema)] if schema else None,
+                    )[0, 1 if self._encoder_decoder else len(ids) :].tolist()
+                    if reply[-1] in stops:
+                        yield [(index, self._tokenizer.decode(reply, skip_special_tokens=True).encode())]
+                advance(1)

@@ -1,0 +1,95 @@
+"""Runs a trained tagger: tag probabilities for every word."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chartsift.models.calls import Calls
+from chartsift.models.encoding import WINDOW, Encoded, Encoder, windows
+from chartsift.models.hardware import (
+    batch_budget,
+    batches,
+    dtype_name,
+    pad,
+    padding_mask,
+    quiet_transformers,
+    torch_dtype,
+)
+from chartsift.models.hub import folder_hash
+from chartsift.progress import progress
+from chartsift.store.files import read_json
+
+# Where windows overlap, a token's reading counts for more the further it is from the edge.
+_CENTRALITY = np.minimum(np.arange(1, WINDOW + 1), np.arange(WINDOW, 0, -1)).astype(np.float32)[:, None]
+
+
+class Reading(NamedTuple):
+    words: list[tuple[int, int]]
+    tags: NDArray[np.float32]  # a row a word: outside, then begin and inside for each label
+
+
+def tag_names(labels: Sequence[str]) -> list[str]:
+    return ["O", *(f"{part}-{label}" for label in labels for part in "BI")]
+
+
+class Tagger:
+    def __init__(self, folder: Path, device: str, calls: Calls, model: Any = None) -> None:
+        """`model` stands in for the folder's weights while they are being trained."""
+        self._folder, self._device, self._calls, self._given = folder, device, calls, model
+        self._encoder = Encoder(folder)
+        names = read_json(folder / "config.json")["id2label"]
+        self.labels = [names[str(index)][2:] for index in range(1, len(names), 2)]
+        self._key = f"tag {folder_hash(folder)} {device} {dtype_name(device)}"
+
+    def read(self, texts: Sequence[str], owners: Sequence[str]) -> list[Reading]:
+        encoded = self._encoder.encode(texts)
+        inputs, input_owners = [], []
+        for text, owner in zip(encoded, owners, strict=True):
+            for first, last in windows(len(text.ids)):
+                inputs.append(np.array(self._encoder.framed(text.ids[first:last]), np.int32).tobytes())
+                input_owners.append(owner)
+        outputs = iter(self._calls.fetch(self._key, inputs, input_owners, self._run))
+        return [Reading(text.words, self._by_word(text, outputs)) for text in encoded]
+
+    def _by_word(self, text: Encoded, outputs: Iterator[bytes | None]) -> NDArray[np.float32]:
+        width = 1 + 2 * len(self.labels)
+        tokens = np.zeros((len(text.ids), width), np.float32)
+        for first, last in windows(len(text.ids)):
+            window = np.frombuffer(next(outputs) or b"", np.float16).reshape(-1, width)
+            tokens[first:last] += window * _CENTRALITY[: last - first]
+        words = np.zeros((len(text.words), width), np.float32)
+        np.add.at(words, text.word_of, tokens / tokens.sum(1, keepdims=True))
+        words[:, 0] += 1e-9  # a word that the tokenizer drops is outside
+        words /= words.sum(1, keepdims=True)
+        return words
+
+    @cached_property
+    def _model(self) -> Any:
+        from transformers import AutoModelForTokenClassification
+
+        if self._given is not None:
+            return self._given
+        quiet_transformers()
+        model = AutoModelForTokenClassification.from_pretrained(self._folder, dtype=torch_dtype(self._device))
+        return model.to(self._device).eval()
+
+    def _run(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
+        import torch
+
+        rows = [np.frombuffer(rendered, np.int32).tolist() for rendered in inputs]
+        filler = self._model.config.pad_token_id or 0
+        with progress("Tagging", len(rows), quiet_below=500) as advance:
+            for members, width in batches([len(row) for row in rows], batch_budget(self._device)):
+                batch = [rows[index] for index in members]
+                with torch.inference_mode():
+                    logits = self._model(
+                        input_ids=pad(batch, width, filler, self._device),
+                        attention_mask=padding_mask(batch, width, self._device),
+                    ).logits
+                    tags = logits.float().softmax(-1).half().cpu().numpy()
+                yield [(index, tags[n, 1 : len(rows[index]) - 1].tobytes()) for n, index in enumerate(members)]
+                advance(len(members))

@@ -1,0 +1,160 @@
+"""Trains a token classifier on labelled passages."""
+
+import copy
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
+
+from chartsift.gold.example import Example, Span
+from chartsift.models.calls import Calls
+from chartsift.models.encoding import Encoded, Encoder, windows
+from chartsift.models.hardware import batches, pad, padding_mask, quiet_transformers, torch_dtype
+from chartsift.models.tagger import Tagger, tag_names
+from chartsift.progress import progress
+from chartsift.tasks.schema import Recipe
+
+_UNLABELLED = -100
+_WARM_UP = 0.08
+Row = tuple[list[int], list[int]]  # token ids and their tags
+
+
+class Lesson(NamedTuple):
+    passages: Sequence[Example]
+    swaps: Mapping[str, Sequence[str]]  # for each label, further phrases that may stand in for its spans
+    recipe: Recipe
+    seed: int
+
+
+def train_tagger(
+    start: Path, labels: Sequence[str], lesson: Lesson, folder: Path, device: str, recall: Callable[[Tagger], float]
+) -> None:
+    """Writes a standard Hugging Face folder. `recall` scores an epoch, for recipes that keep the best one."""
+    recipe, rng = lesson.recipe, random.Random(lesson.seed)
+    torch.manual_seed(lesson.seed)
+    model, tokenizer = _load(start, labels, recipe.dropout)
+    tokenizer.save_pretrained(folder)
+    model.config.save_pretrained(folder)
+    model.to(device)
+    encoder = Encoder(folder)
+
+    def epoch() -> list[tuple[list[Row], int]]:
+        passages = _swapped(lesson, rng)
+        rows = _rows(passages, encoder, labels)
+        rng.shuffle(rows)
+        return _steps(rows, recipe, rng)
+
+    steps = epoch()
+    epochs = max(recipe.epochs, min(recipe.max_epochs, math.ceil(recipe.min_steps / max(len(steps), 1))))
+    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], weight_decay=0.01, fused=True)
+    dtype = torch_dtype(device)
+    best: tuple[float, dict[str, Any]] | None = None
+    with progress("Training the tagger", epochs * 100) as advance:
+        for number in range(epochs):
+            model.train()
+            for index, (batch, width) in enumerate(steps):
+                done = (number + (index + 0.5) / len(steps)) / epochs
+                optimizer.param_groups[0]["lr"] = recipe.rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+                ids = pad([ids for ids, _ in batch], width, tokenizer.pad_token_id, device)
+                tags = pad([tags for _, tags in batch], width, _UNLABELLED, device)
+                # Hiding tokens makes the tagger read context, which is all it has for a word it never saw.
+                hidden = (torch.rand(ids.shape, device=device) < recipe.word_dropout) & (tags != _UNLABELLED)
+                with torch.autocast(device, dtype, enabled=dtype != torch.float32):
+                    logits = model(
+                        input_ids=ids.masked_fill(hidden, tokenizer.mask_token_id),
+                        attention_mask=padding_mask([ids for ids, _ in batch], width, device),
+                    ).logits
+                loss = torch.nn.functional.cross_entropy(logits.float().flatten(0, 1), tags.flatten(), reduction="sum")
+                (loss / recipe.batch_tokens).backward()
+                torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+                optimizer.step()
+                optimizer.zero_grad()
+                advance(100 * (index + 1) // len(steps) - 100 * index // len(steps))
+            if recipe.keep == "best_recall":
+                score = recall(Tagger(folder, device, Calls(), model.eval()))
+                if best is None or score >= best[0]:
+                    best = score, copy.deepcopy(model.state_dict())
+            steps = epoch() if number + 1 < epochs else []
+    if best:
+        model.load_state_dict(best[1])
+    model.half().save_pretrained(folder)
+
+
+def _load(start: Path, labels: Sequence[str], dropout: float) -> tuple[Any, Any]:
+    quiet_transformers()
+    names = tag_names(labels)
+    config = AutoConfig.from_pretrained(
+        start, id2label=dict(enumerate(names)), label2id={name: index for index, name in enumerate(names)}
+    )
+    # Dropout inside attention rules out the fused kernel, and gains nothing here.
+    rates = {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0, "hidden_dropout_prob": dropout}
+    config.update({name: rate for name, rate in rates.items() if hasattr(config, name)})
+    model = AutoModelForTokenClassification.from_pretrained(
+        start, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
+    )
+    # Half of a small encoder's weights; frozen, seen and unseen words stay comparable and steps are cheaper.
+    model.get_input_embeddings().requires_grad_(False)
+    return model, AutoTokenizer.from_pretrained(start)
+
+
+def _swapped(lesson: Lesson, rng: random.Random) -> list[Example]:
+    """Puts other phrases of the same label in some spans' places, so each is seen in more contexts."""
+    phrases = defaultdict(list, {label: list(extra) for label, extra in lesson.swaps.items()})
+    for passage in lesson.passages:
+        for span in passage.spans:
+            phrases[span.label].append(passage.text[span.start : span.end])
+    swapped = []
+    for passage in lesson.passages:
+        nested = any(a.end > b.start for a, b in zip(passage.spans, passage.spans[1:], strict=False))
+        if nested or passage.known is not None:
+            swapped.append(passage)
+            continue
+        text, spans, position = "", [], 0
+        for start, end, label in passage.spans:
+            phrase = rng.choice(phrases[label]) if rng.random() < lesson.recipe.swap else passage.text[start:end]
+            text += passage.text[position:start]
+            spans.append(Span(len(text), len(text) + len(phrase), label))
+            text, position = text + phrase, end
+        swapped.append(replace(passage, text=text + passage.text[position:], spans=tuple(spans)))
+    return swapped
+
+
+def _rows(passages: Sequence[Example], encoder: Encoder, labels: Sequence[str]) -> list[Row]:
+    rows = []
+    for passage, text in zip(passages, encoder.encode([p.text for p in passages]), strict=True):
+        tags = token_tags(passage, text, labels)
+        for first, last in windows(len(tags)):
+            if max(tags[first:last]) >= 0:
+                rows.append((encoder.framed(text.ids[first:last]), [_UNLABELLED, *tags[first:last], _UNLABELLED]))
+    return rows
+
+
+def token_tags(passage: Example, text: Encoded, labels: Sequence[str]) -> list[int]:
+    """Sub-words take their word's tag. Of overlapping spans the longer is taught."""
+    starts, ends = np.array(text.words, int).reshape(-1, 2).T
+    tags = np.full(len(starts), 0 if passage.known is None else _UNLABELLED)
+    for start, end in passage.known or ():
+        tags[(starts < end) & (ends > start)] = 0
+    for start, end, label in sorted(passage.spans, key=lambda span: span.start - span.end):
+        inside = np.flatnonzero((starts < end) & (ends > start))
+        if len(inside) and tags[inside].max() <= 0:
+            tags[inside] = 2 * labels.index(label) + 2
+            tags[inside[0]] -= 1
+    return [int(tag) for tag in tags[text.word_of]]
+
+
+def _steps(rows: list[Row], recipe: Recipe, rng: random.Random) -> list[tuple[list[Row], int]]:
+    if size := recipe.batch_texts:
+        groups = [rows[first : first + size] for first in range(0, len(rows), size)]
+        return [(group, max(len(ids) for ids, _ in group)) for group in groups]
+    lengths = [len(ids) for ids, _ in rows]
+    steps = [([rows[index] for index in members], width) for members, width in batches(lengths, recipe.batch_tokens)]
+    rng.shuffle(steps)
+    return steps
