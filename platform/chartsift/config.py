@@ -23,6 +23,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "retriever": _RETRIEVER,
         "device": "cpu",
         "four_bit": False,
+        "long_prompts": False,
     },
     "gpu": {
         "tagger": "emilyalsentzer/Bio_ClinicalBERT",
@@ -31,6 +32,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "retriever": _RETRIEVER,
         "device": "cuda",
         "four_bit": True,
+        "long_prompts": True,
     },
 }
 
@@ -45,21 +47,24 @@ class ModelSettings(Settings):
     retriever: str
     device: Literal["cpu", "cuda"]
     four_bit: bool
+    long_prompts: (
+        bool  # whether questions about a span carry its context and exemplars; small models do worse with them
+    )
 
 
 class Learning(Settings):
-    pool_size: int = Field(2000, ge=0)  # passages
-    folds: int = Field(5, ge=2)
-    fold_repeats: int = Field(2, ge=1)
-    queue_unlabelled: int = Field(25, ge=0)
-    margin: float = Field(0.005, ge=0)  # the F1 gain that a challenger needs,
-    confidence: float = Field(0.9, ge=0.5, le=1)  # and the share of paired resamples that it must win
+    pool_size: int = Field(default=2000, ge=0)  # passages
+    folds: int = Field(default=5, ge=2)
+    fold_repeats: int = Field(default=2, ge=1)
+    queue_unlabelled: int = Field(default=25, ge=0)
+    margin: float = Field(default=0.005, ge=0)  # the F1 gain that a challenger needs,
+    confidence: float = Field(default=0.9, ge=0.5, le=1)  # and the share of paired resamples that it must win
 
 
 class Automation(Settings):
-    settle_seconds: float = Field(10, ge=0)  # how long files must stay unchanged before a rebuild
-    quiet_minutes: float = Field(30, ge=0)  # how long after the last correction silver labels follow
-    attempts: int = Field(3, ge=1)
+    settle_seconds: float = Field(default=10, ge=0)  # how long files must stay unchanged before a rebuild
+    quiet_minutes: float = Field(default=30, ge=0)  # how long after the last correction silver labels follow
+    attempts: int = Field(default=3, ge=1)
 
 
 class Config(Settings):
@@ -69,7 +74,7 @@ class Config(Settings):
     notes: NoteSettings = NoteSettings()
     learning: Learning = Learning()
     automation: Automation = Automation()
-    pins: dict[str, str] = {}
+    pins: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod

@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 Counts = NDArray[np.float64]  # a row an example: credit, predicted, gold
 MICRO = "micro"
 RESAMPLES = 5000
+WHOSE = {
+    "site": "this project's own labels",
+    "starter": "the starter's synthetic, model-labelled data, not on this site's notes; expect less on yours",
+}
 
 
 class Measure(NamedTuple):
@@ -53,8 +57,24 @@ def scores(tally: Tally, groups: Sequence[str]) -> list[Score]:
             # One group has no spread to resample, and an interval of no width would claim certainty.
             spread = not np.isnan(value) and len(set(groups)) > 1
             low, high = np.nanpercentile(drawn, [2.5, 97.5]).tolist() if spread else (None, None)
-            rows.append(Score(scheme, label, metric, None if np.isnan(value) else float(value), low, high, int(totals[2])))
+            rows.append(
+                Score(scheme, label, metric, None if np.isnan(value) else float(value), low, high, int(totals[2]))
+            )
     return rows
+
+
+def shares(
+    part: Sequence[int], whole: Sequence[int], groups: Sequence[str]
+) -> tuple[float | None, float | None, float | None]:
+    """A share and its 95% interval: the wider of the resampled one and Wilson's, which stays open at 0 and 1."""
+    from scipy.stats import binomtest
+
+    if not sum(whole):
+        return None, None, None
+    drawn = _resampled(np.column_stack([part, whole]), groups)
+    low, high = np.percentile(drawn[:, 0] / np.maximum(drawn[:, 1], 1), [2.5, 97.5])
+    wilson = binomtest(sum(part), sum(whole)).proportion_ci(method="wilson")
+    return sum(part) / sum(whole), float(min(low, wilson.low)), float(max(high, wilson.high))
 
 
 def paired(new: Counts, old: Counts, groups: Sequence[str]) -> Difference:

@@ -1,5 +1,6 @@
 """The tagger's candidates: the spans it tags, and the ones it nearly does."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,6 +11,8 @@ from chartsift.extract.passages import split_passages
 from chartsift.models.tagger import Reading, Tagger
 
 NEAR_MISS = 0.08
+_SPAN_COST = 1.0  # in log odds, paid once a span
+_BEGIN_OR_INSIDE = 0.1  # how far a begin tag counts as an inside tag, and the reverse
 _EDGE_DOUBT = 0.25  # an edge word is in doubt within this distance of one half
 _PASSAGES_AT_ONCE = 20_000
 
@@ -32,21 +35,26 @@ def decode(text: str, reading: Reading, labels: Sequence[str], offset: int = 0) 
         return []
     begins, insides = reading.tags[:, 1::2], reading.tags[:, 2::2]
     mass = begins + insides
-    best = mass.argmax(1)
-    # A span breaks at a begin tag, or where the label changes and both sides are sure of theirs.
-    sure = mass.max(1) > 0.6
+    runs: list[tuple[int, int, int | None]] = [*best_spans(reading.tags)]
+    free = entity > NEAR_MISS
+    for first, last, _ in runs:
+        free[first:last] = False
+    # A near miss that touches a span is doubt about its edge, unless the tagger saw a new span begin.
     breaks = begins.sum(1) > insides.sum(1)
-    breaks[1:] |= (best[1:] != best[:-1]) & sure[1:] & sure[:-1]
-    tagged = entity > 0.5
-    runs = [(first, last, True) for first, last in _runs(tagged, breaks)]
-    runs += [(a, b, False) for a, b in _runs(entity > NEAR_MISS, breaks) if not tagged[max(a - 1, 0) : b + 1].any()]
+    firsts, lasts = {first for first, _, _ in runs}, {last for _, last, _ in runs}
+    for first, last in _runs(free, breaks):
+        if (first not in lasts or breaks[first]) and (last not in firsts or entity[first:last].mean() > 0.5):
+            runs.append((first, last, None))
     candidates = []
-    for first, last, is_tagged in sorted(runs):
+    for first, last, tagged_as in sorted(runs, key=lambda run: run[0]):
+        is_tagged = tagged_as is not None
         first, last = _trimmed(text, reading.words, first, last)
         if first == last:
             continue
         scores = mass[first:last].mean(0)
-        label, *rivals = np.argsort(-scores, kind="stable")[:2].tolist()
+        ranked = np.argsort(-scores, kind="stable").tolist()
+        label = ranked[0] if tagged_as is None else tagged_as
+        rivals = [other for other in ranked if other != label]
         other = _other_extent(entity, first, last) if is_tagged else None
         other = other and _trimmed(text, reading.words, *other)
         extent = (reading.words[other[0]][0], reading.words[other[1] - 1][1]) if other and other[0] < other[1] else None
@@ -68,9 +76,40 @@ def decode(text: str, reading: Reading, labels: Sequence[str], offset: int = 0) 
     return candidates
 
 
+def best_spans(tags: NDArray[np.float32]) -> list[tuple[int, int, int]]:
+    """The likeliest valid tagging (Viterbi), as first word, word after, and label.
+
+    Word-by-word choices would leave stray words and break a span wherever the tagger wavers.
+    """
+    begins, insides = tags[:, 1::2], tags[:, 2::2]
+    outside = np.log(tags[:, 0] + 1e-9).tolist()
+    begin = (np.log(begins + _BEGIN_OR_INSIDE * insides + 1e-9) - _SPAN_COST).tolist()
+    inside = np.log(insides + _BEGIN_OR_INSIDE * begins + 1e-9).tolist()
+    best = [0.0]  # the score of the best tagging of the words so far,
+    ending: list[tuple[int, int] | None] = []  # and the first word and label of the span that it ends with
+    open_spans = [(-math.inf, 0)] * begins.shape[1]
+    for word, scores in enumerate(zip(begin, inside, strict=True)):
+        top, span = best[word] + outside[word], None
+        for label, (as_begin, as_inside) in enumerate(zip(*scores, strict=True)):
+            score, first = open_spans[label]
+            score, first = open_spans[label] = max((score + as_inside, first), (best[word] + as_begin, word))
+            if score > top:
+                top, span = score, (first, label)
+        best.append(top)
+        ending.append(span)
+    spans, word = [], len(ending)
+    while word:
+        if span := ending[word - 1]:
+            spans.append((span[0], word, span[1]))
+        word = span[0] if span else word - 1
+    return spans[::-1]
+
+
 def _runs(inside: NDArray[np.bool_], breaks: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
     first = None
-    for index, (is_inside, is_break) in enumerate(zip([*inside.tolist(), False], [*breaks.tolist(), True], strict=True)):
+    for index, (is_inside, is_break) in enumerate(
+        zip([*inside.tolist(), False], [*breaks.tolist(), True], strict=True)
+    ):
         if first is not None and (is_break or not is_inside):
             yield first, index
             first = None
@@ -89,7 +128,7 @@ def _trimmed(text: str, words: list[tuple[int, int]], first: int, last: int) -> 
 
 def _other_extent(entity: NDArray[np.float32], first: int, last: int) -> tuple[int, int] | None:
     """The span with its least certain edge word added or dropped."""
-    moves = {word: extent for word, extent in [(first - 1, (first - 1, last)), (last, (first, last + 1))]}
+    moves = {first - 1: (first - 1, last), last: (first, last + 1)}
     moves = {word: extent for word, extent in moves.items() if 0 <= word < len(entity) and entity[word] <= 0.5}
     if last - first > 1:
         moves |= {first: (first + 1, last), last - 1: (first, last - 1)}

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "skipped", "failed"]
+DROPPED = ("rejected", "left_out")  # the actions of findings that are no entities
 
 
 class Unit(NamedTuple):
@@ -35,7 +36,7 @@ class Finding(NamedTuple):
     end: int
     label: str
     score: float | None
-    action: str = "unrevised"  # or anchored, accepted, rejected, relabelled, mended, added
+    action: str = "unrevised"  # or anchored, accepted, rejected, relabelled, mended; for a near miss added, left_out
     asked: bool = False  # whether the language model saw it
     proposed_start: int | None = None
     proposed_end: int | None = None
@@ -46,6 +47,10 @@ class Finding(NamedTuple):
     def of(candidate: Candidate, action: str = "unrevised") -> "Finding":
         start, end, label, score = candidate[:4]
         return Finding(start, end, label, score, action, False, start, end, label, score)
+
+    @property
+    def stands(self) -> bool:
+        return self.action not in DROPPED
 
     def shifted(self, by: int) -> "Finding":
         moved = self._replace(start=self.start + by, end=self.end + by)
@@ -63,4 +68,4 @@ class Outcome(NamedTuple):
 
     @property
     def kept(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.action != "rejected"]
+        return [finding for finding in self.findings if finding.stands]

@@ -30,7 +30,7 @@ def cut(example: Example, start: int, end: int) -> Example:
 
     spans = tuple(Span(*within(s.start, s.end), s.label) for s in example.spans if s.start < end and start < s.end)
     known = example.known and tuple(within(a, b) for a, b in example.known if a < end and start < b)
-    return replace(example, text=example.text[start:end], spans=spans, known=known)
+    return replace(example, text=example.text[start:end], spans=spans, known=known, offset=example.offset + start)
 
 
 def as_passages(example: Example) -> list[Example]:

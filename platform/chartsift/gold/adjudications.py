@@ -10,7 +10,7 @@ from typing import NamedTuple
 from chartsift.extract.words import find_quote
 from chartsift.gold.adjudication_file import append_adjudications, read_adjudications
 from chartsift.gold.decisions import Decision, action_of, decide, label_in, overlay, row_id
-from chartsift.gold.example import Example
+from chartsift.gold.example import ADJUDICATION, Example
 from chartsift.gold.lookup import Lookup, NoteText
 from chartsift.gold.rows import Row
 from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
@@ -20,8 +20,6 @@ from chartsift.store.files import read_json, write_json
 from chartsift.tasks.schema import Task
 
 __all__ = ["ADJUDICATION", "Adjudicated", "Decision", "append_adjudications", "apply_adjudications", "overlay"]
-
-ADJUDICATION = "adjudication"  # the annotator of an example that decisions alone made
 
 log = logging.getLogger(__name__)
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 from chartsift.hashing import digest
 
 Split = Literal["train", "validation", "test", "audit"]
+ADJUDICATION = "adjudication"  # the annotator of an example that decisions alone made
 
 
 class Extent(Protocol):
@@ -41,13 +43,14 @@ class Example:
     annotator: str = ""
     source: str = ""  # file and row, for messages and lineage
     known: tuple[tuple[int, int], ...] | None = None  # the stretches that were labelled; None is the whole text
+    offset: int = 0  # where the text starts in its note, if it was cut from one
 
     @property
     def group(self) -> str:
         """What must stay on one side of a split, and what intervals resample."""
         return f"patient {self.patient_id}" if self.patient_id else f"note {self.note_id}"
 
-    @property
+    @cached_property
     def content(self) -> str:
         """Names what a model can learn from this example."""
         return digest(self.text, self.spans, dict(self.answers), self.section, self.known)

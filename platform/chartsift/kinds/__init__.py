@@ -1,1 +1,13 @@
 """The kinds of task, each behind one interface."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from chartsift.kinds.kind import Kind
+    from chartsift.tasks.schema import Task
+
+
+def kind_of(task: "Task") -> "Kind":
+    from chartsift.kinds.spans import Spans
+
+    return Spans()

@@ -1,6 +1,7 @@
 """A causal or encoder-decoder language model in this process."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -85,7 +86,9 @@ class LocalModel:
     @cached_property
     def _template(self) -> list[list[int]]:
         turn = [{"role": "user", "content": "\0"}]
-        text = self._tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+        text = self._tokenizer.apply_chat_template(
+            turn, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
         return [self._tokenizer.encode(part, add_special_tokens=False) for part in text.split("\0")]
 
     def _spellings(self, option: str) -> list[int]:
@@ -97,18 +100,23 @@ class LocalModel:
             raise UserError(f"`{option}` is not one token for {self._weights.name}. Use another option word or model.")
         return tokens
 
+    def _padded(self, batch: list[list[int]], width: int) -> dict[str, Any]:
+        left = not self._encoder_decoder
+        return {
+            "input_ids": pad(batch, width, self._tokenizer.pad_token_id or 0, self._device, left),
+            "attention_mask": padding_mask(batch, width, self._device, left).long(),
+        }
+
     def _next_logits(self, batch: list[list[int]], width: int) -> Any:
         import torch
 
-        left = not self._encoder_decoder
-        ids = pad(batch, width, self._tokenizer.pad_token_id or 0, self._device, left)
-        mask = padding_mask(batch, width, self._device, left).long()
+        padded = self._padded(batch, width)
         if self._encoder_decoder:
             first = torch.full((len(batch), 1), self._model.config.decoder_start_token_id, device=self._device)
             extra: dict[str, Any] = {"decoder_input_ids": first}
         else:
-            extra = {"position_ids": (mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": 1}
-        return self._model(input_ids=ids, attention_mask=mask, use_cache=False, **extra).logits[:, -1].float()
+            extra = {"position_ids": (padded["attention_mask"].cumsum(1) - 1).clamp(min=0), "logits_to_keep": 1}
+        return self._model(**padded, use_cache=False, **extra).logits[:, -1].float()
 
     def _choose(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
         import torch
@@ -130,24 +138,31 @@ class LocalModel:
                 advance(len(members))
 
     def _generate(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
-        import torch
+        requests = [json.loads(rendered) for rendered in inputs]
+        rows = [self._ids(prompt) for prompt, _, _ in requests]
+        alike = defaultdict(list)
+        for index, (_, max_tokens, _) in enumerate(requests):
+            if len(rows[index]) + (0 if self._encoder_decoder else max_tokens) <= self._context:
+                alike[max_tokens].append(index)
+        with progress("Writing replies", len(inputs), quiet_below=2) as advance:
+            for max_tokens, group in alike.items():
+                for members, width in batches([len(rows[index]) for index in group], batch_budget(self._device)):
+                    indices = [group[member] for member in members]
+                    schemas = [requests[index][2] for index in indices]
+                    replies = self._write([rows[index] for index in indices], width, max_tokens, schemas)
+                    yield [(n, reply.encode()) for n, reply in zip(indices, replies, strict=True) if reply is not None]
+                    advance(len(members))
 
+    def _write(self, batch: list[list[int]], width: int, max_tokens: int, schemas: list[Any]) -> list[str | None]:
+        """None for a reply that its token limit cut off."""
         from chartsift.models.constraint import JsonConstraint
 
         stops = np.atleast_1d(self._model.generation_config.eos_token_id).tolist()
-        with progress("Writing replies", len(inputs), quiet_below=2) as advance:
-            for index, rendered in enumerate(inputs):
-                prompt, max_tokens, schema = json.loads(rendered)
-                ids = self._ids(prompt)
-                if len(ids) + (0 if self._encoder_decoder else max_tokens) <= self._context:
-                    tokens = torch.tensor([ids], device=self._device)
-                    reply = self._model.generate(
-                        input_ids=tokens,
-                        attention_mask=torch.ones_like(tokens),
-                        max_new_tokens=max_tokens,
-                        do_sample=False,
-                        logits_processor=[JsonConstraint(self._tokenizer, schema)] if schema else None,
-                    )[0, 1 if self._encoder_decoder else len(ids) :].tolist()
-                    if reply[-1] in stops:
-                        yield [(index, self._tokenizer.decode(reply, skip_special_tokens=True).encode())]
-                advance(1)
+        written = self._model.generate(
+            **self._padded(batch, width),
+            max_new_tokens=max_tokens,
+            do_sample=False,
+            pad_token_id=stops[0],
+            logits_processor=[JsonConstraint(self._tokenizer, schemas)] if any(schemas) else None,
+        )[:, 1 if self._encoder_decoder else width :].tolist()
+        return [self._tokenizer.decode(r, skip_special_tokens=True) if r[-1] in stops else None for r in written]

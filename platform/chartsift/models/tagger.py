@@ -37,9 +37,9 @@ def tag_names(labels: Sequence[str]) -> list[str]:
 
 
 class Tagger:
-    def __init__(self, folder: Path, device: str, calls: Calls, model: Any = None) -> None:
+    def __init__(self, folder: Path, device: str, calls: Calls | None = None, model: Any = None) -> None:
         """`model` stands in for the folder's weights while they are being trained."""
-        self._folder, self._device, self._calls, self._given = folder, device, calls, model
+        self._folder, self._device, self._calls, self._given = folder, device, calls or Calls(), model
         self._encoder = Encoder(folder)
         names = read_json(folder / "config.json")["id2label"]
         self.labels = [names[str(index)][2:] for index in range(1, len(names), 2)]

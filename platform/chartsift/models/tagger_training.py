@@ -39,7 +39,7 @@ def train_tagger(
     """Writes a standard Hugging Face folder. `recall` scores an epoch, for recipes that keep the best one."""
     recipe, rng = lesson.recipe, random.Random(lesson.seed)
     torch.manual_seed(lesson.seed)
-    model, tokenizer = _load(start, labels, recipe.dropout)
+    model, tokenizer = _load(start, labels, recipe.dropout, device)
     tokenizer.save_pretrained(folder)
     model.config.save_pretrained(folder)
     model.to(device)
@@ -87,17 +87,21 @@ def train_tagger(
     model.half().save_pretrained(folder)
 
 
-def _load(start: Path, labels: Sequence[str], dropout: float) -> tuple[Any, Any]:
+def _load(start: Path, labels: Sequence[str], dropout: float, device: str) -> tuple[Any, Any]:
     quiet_transformers()
     names = tag_names(labels)
     config = AutoConfig.from_pretrained(
         start, id2label=dict(enumerate(names)), label2id={name: index for index, name in enumerate(names)}
     )
-    # Dropout inside attention rules out the fused kernel, and gains nothing here.
+    # On a CPU, drawing a dropout mask costs about as much as the matrix product that it follows.
     rates = {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0, "hidden_dropout_prob": dropout}
     config.update({name: rate for name, rate in rates.items() if hasattr(config, name)})
     model = AutoModelForTokenClassification.from_pretrained(
-        start, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
+        start,
+        config=config,
+        dtype=torch.float32,
+        ignore_mismatched_sizes=True,
+        attn_implementation="eager" if device == "cpu" else None,  # the CPU's fused backward is slow on short texts
     )
     # Half of a small encoder's weights; frozen, seen and unseen words stay comparable and steps are cheaper.
     model.get_input_embeddings().requires_grad_(False)

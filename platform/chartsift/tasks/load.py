@@ -16,11 +16,17 @@ from chartsift.tasks.markup import read_markup
 from chartsift.tasks.schema import SpansTask, Task
 
 BUILTIN = Path(__file__).parent / "builtin"
+_RESERVED = ("notes", "raw_notes", "rejected", "reports", "sections", "sql", "warehouse")
 _STARTER_VALIDATION, _STARTER_TEST = 0.07, 0.05
 
 
 def builtin_names() -> list[str]:
     return sorted(path.parent.name for path in BUILTIN.glob("*/task.yaml"))
+
+
+def is_task_name(name: str) -> bool:
+    """A task's name is also a folder's and an asset's, so it cannot be one of ours."""
+    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name)) and name.lower() not in _RESERVED
 
 
 def site_files(folder: Path) -> dict[str, Path]:
@@ -31,16 +37,24 @@ def site_files(folder: Path) -> dict[str, Path]:
 def load_task(name: str, folder: Path | None = None) -> Task:
     """A site's file named after a built-in task changes only the keys that it gives."""
     site = site_files(folder).get(name) if folder else None
+    if site and not is_task_name(name):
+        raise UserError(
+            f"tasks/{site.name}: rename it, in letters, digits and `_`, and as none of {', '.join(_RESERVED)}."
+        )
     builtin = _read(BUILTIN / name / "task.yaml") if name in builtin_names() else {}
     if not site and not builtin:
-        raise UserError(f"No task is named `{name}`. Use one of {', '.join(builtin_names())}, or add tasks/{name}.yaml.")
+        raise UserError(
+            f"No task is named `{name}`. Use one of {', '.join(builtin_names())}, or add tasks/{name}.yaml."
+        )
     file = f"tasks/{site.name}" if site else f"built-in task {name}"
     given = _overlay(builtin, _read(site) if site else {})
     # A recipe's defaults depend on its phase, so a file that gives one key keeps that phase's others.
     defaults = {"training": SpansTask.model_fields["training"].default.model_dump()}
     task = validate(SpansTask, _overlay(defaults, given) | {"name": name}, file)
     if builtin and (added := sorted(task.labels.keys() - builtin["labels"].keys())):
-        raise UserError(f"{file}, at `labels`: the starter data has no {added[0]}. Give it a task file of another name.")
+        raise UserError(
+            f"{file}, at `labels`: the starter data has no {added[0]}. Give it a task file of another name."
+        )
     for label, spec in task.labels.items():
         for pattern in spec.patterns:
             try:

@@ -24,35 +24,35 @@ class Label(Settings):
 class Recipe(Settings):
     """One phase of tagger training."""
 
-    rate: float = Field(3e-4, gt=0)
-    epochs: int = Field(10, ge=1)
-    min_steps: int = Field(300, ge=0)  # little data gets more epochs, up to `max_epochs`
-    max_epochs: int = Field(30, ge=1)
-    batch_tokens: int = Field(512, ge=16)
-    batch_texts: int | None = Field(None, ge=1)
+    rate: float = Field(default=2e-4, gt=0)
+    epochs: int = Field(default=12, ge=1)
+    min_steps: int = Field(default=300, ge=0)  # little data gets more epochs, up to `max_epochs`
+    max_epochs: int = Field(default=30, ge=1)
+    batch_tokens: int = Field(default=512, ge=16)
+    batch_texts: int | None = Field(default=None, ge=1)
     keep: Literal["last", "best_recall"] = "last"
     swap: Probability = 0.2  # how often a span is swapped for another of its label
-    word_dropout: Probability = 0.05
+    word_dropout: Probability = 0.15
     dropout: Probability = 0.1
 
 
 class Training(Settings):
     seed: int = 0
     first: Recipe = Recipe()  # from a pretrained encoder
-    further: Recipe = Recipe(rate=1e-4, epochs=4, min_steps=0)  # from starter or silver weights
-    silver: Recipe = Recipe(rate=2e-4, epochs=5, min_steps=0)
-    replay: int = Field(300, ge=0)  # earlier examples mixed in, so that they are not forgotten
+    further: Recipe = Recipe(rate=1e-4, epochs=4, min_steps=0, dropout=0)  # from starter or silver weights
+    silver: Recipe = Recipe(epochs=5, min_steps=0, dropout=0)
+    replay: int = Field(default=300, ge=0)  # earlier examples mixed in, so that they are not forgotten
 
 
 class Revision(Settings):
     mode: Literal["choose", "json", "off"] = "choose"
     anchor: Probability = 0.9
-    exemplars: int = Field(3, ge=0)
+    exemplars: int = Field(default=3, ge=0)
 
 
 class Silver(Settings):
     tagger_confidence: Probability = 0.5
-    max_proposals: int = Field(30, ge=1)
+    max_proposals: int = Field(default=30, ge=1)
     adjudicator: Probability = 0.75
     skeptic: Probability = 0.8
     minority: tuple[Name, ...] = ()  # labels that must make up under half of a kept text's entity words

@@ -1,7 +1,8 @@
 kind: spans
 description: "The Age-Friendly 4Ms: What Matters, Medication, Mentation and Mobility."
 training:
-  first: {epochs: 8}
+  first: {rate: 3e-4, epochs: 4, word_dropout: 0.08, dropout: 0}
+  silver: {rate: 1e-4}
 silver:
   minority: [medication]
 labels:

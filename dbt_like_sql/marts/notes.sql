@@ -1,0 +1,5 @@
+-- A note, with its text unchanged.
+-- test: unique note_id
+-- test: not_null note_id, text, source_file
+select note_id, patient_id, facility, note_type, author, written_at, text, source_file, row_number, thread_id, month
+from raw_notes

@@ -1,0 +1,7 @@
+-- A candidate that was in doubt, and what the reviser did with it. Those that it turned down are here too.
+select
+    task, note_id, proposed_label, proposed_start, proposed_end, proposed_score,
+    action as revision, asked as asked_model, label, start_char, end_char, text, score, model_version
+from stg_findings
+where action not in ('anchored', 'unrevised')
+order by task, note_id, start_char

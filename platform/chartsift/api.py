@@ -1,0 +1,78 @@
+"""The Python API: `chartsift.load("four_ms").extract(texts)`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from chartsift.config import default_config
+from chartsift.extract.findings import Finding, Outcome
+from chartsift.extract.notes import extract_notes
+from chartsift.learn.checkpoint import Checkpoint, Shelf
+from chartsift.learn.training import Trainer
+from chartsift.models.hub import user_cache
+from chartsift.models.runtime import Runtime
+from chartsift.notes.limits import NOTE_CHARACTERS
+from chartsift.pipeline.learning import FAST_STEPS, pinned
+from chartsift.project import Project
+from chartsift.tasks.load import load_task
+
+_TOO_LONG = Outcome([], "failed", f"longer than the limit of {NOTE_CHARACTERS:,} characters")
+
+
+class Extractor:
+    """Keeps nothing on disk of the texts that it reads."""
+
+    def __init__(self, task: str, project: str | Path | None = None) -> None:
+        if project is None:
+            self.runtime = Runtime(default_config().models)
+            self.checkpoint = Trainer(load_task(task), self.runtime, Shelf(user_cache())).starter()
+        else:
+            site = Project(project)
+            self.runtime = Runtime(site.config.models)
+            self.checkpoint = _in_service(site, task)
+
+    @property
+    def version(self) -> str:
+        return self.checkpoint.card.version
+
+    def extract(
+        self, texts: Iterable[str], note_ids: Iterable[str] | None = None, revise: bool = True
+    ) -> list[dict[str, Any]]:
+        """One record a text, in the shape of gold JSON Lines. Ids count from 1 unless given."""
+        if isinstance(texts, str):
+            raise TypeError("`extract` takes a list of texts. For one text, pass [text].")
+        texts = list(texts)
+        if odd := [n for n, text in enumerate(texts) if not isinstance(text, str)]:
+            raise TypeError(f"Every text must be a string, and the one at index {odd[0]} is not.")
+        ids = [str(n + 1) for n in range(len(texts))] if note_ids is None else list(note_ids)
+        notes = list(zip(ids, texts, strict=True))
+        fitting = [note for note in notes if len(note[1]) <= NOTE_CHARACTERS]
+        outcomes = iter(extract_notes(self.checkpoint, fitting, self.runtime, revise))
+        return [self._record(*note, next(outcomes) if len(note[1]) <= NOTE_CHARACTERS else _TOO_LONG) for note in notes]
+
+    def _record(self, note_id: str, text: str, outcome: Outcome) -> dict[str, Any]:
+        record: dict[str, Any] = {"note_id": note_id, "text": text, "spans": [_span(f, text) for f in outcome.kept]}
+        reason = {"reason": outcome.reason} if outcome.reason else {}
+        return record | {"status": outcome.status, **reason, "model_version": self.version}
+
+
+def _span(finding: Finding, text: str) -> dict[str, Any]:
+    start, end, label, score = finding[:4]
+    proposed = {
+        "start": finding.proposed_start,
+        "end": finding.proposed_end,
+        "label": finding.proposed_label,
+        "score": finding.proposed_score and round(finding.proposed_score, 4),
+    }
+    span = {"start": start, "end": end, "label": label, "text": text[start:end], "score": score and round(score, 4)}
+    return span | {"revision": finding.action, "proposed": proposed if finding.proposed_label else None}
+
+
+def _in_service(project: Project, task: str) -> Checkpoint:
+    if pin := pinned(project, task):
+        return pin
+    if not project.store.entry(f"{task}/champion"):
+        project.task(task)  # says so if there is no such task
+        for step in FAST_STEPS.values():
+            step(project, task)
+    return project.shelf.get(project.store.need(f"{task}/champion").facts["version"])

@@ -1,0 +1,55 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` and `sql` stay quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from chartsift.cli import labels, models, projects, queries
+from chartsift.cli.output import say
+from chartsift.errors import UserError
+
+app = typer.Typer(
+    help="Turn clinical messages and notes into DuckDB tables, with local models that learn from your corrections.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # it would print local variables, and with them note text
+)
+for command in (
+    projects.demo,
+    projects.init,
+    projects.run,
+    projects.status,
+    projects.ui,
+    queries.extract,
+    queries.sql,
+    queries.lineage,
+    labels.evaluate,
+    labels.review,
+):
+    app.command()(command)
+app.add_typer(models.app, name="models")
+
+
+class _Say(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def main() -> None:
+    os.umask(0o077)  # whatever is written may hold patients' text
+    log = logging.getLogger("chartsift")
+    log.setLevel(logging.INFO)
+    log.addHandler(_Say())
+    log.propagate = False
+    try:
+        app()
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        if not error.strerror:
+            raise
+        say(f"Error: {error.filename or 'a file'}: {error.strerror}.")
+        sys.exit(1)

@@ -1,0 +1,148 @@
+"""`chartsift models`: list, export, pin and fetch."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from chartsift.cli.output import (
+    JsonOption,
+    OptionalProject,
+    ProjectOption,
+    print_json,
+    print_table,
+    project_if_any,
+    show,
+)
+from chartsift.errors import UserError
+
+if TYPE_CHECKING:
+    from chartsift.learn.checkpoint import Card, Checkpoint
+    from chartsift.project import Project
+
+app = typer.Typer(help="List, export, pin and fetch models.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_versions(
+    task: Annotated[str | None, typer.Argument()] = None, project: ProjectOption = Path(), as_json: JsonOption = False
+) -> None:
+    """Every version, oldest first, with its F1 when it was last scored."""
+    from chartsift.pipeline.plan import versions_of
+    from chartsift.project import Project
+
+    site, rows = Project(project), []
+    for card in (checkpoint.card for checkpoint in site.shelf.all() if task in (None, checkpoint.card.task.name)):
+        name = card.task.name
+        champion, published = versions_of(site, name)
+        roles = {"champion": champion, "published": published, "pinned": site.config.pins.get(name)}
+        about = {"task": name, "version": card.version, "stage": card.stage, "created_at": card.created_at}
+        own = [role for role, version in roles.items() if version == card.version]
+        rows.append(about | {"f1": _scores(site, card), "roles": own, "card": card.model_dump()})
+    if as_json:
+        print_json(rows)
+        return
+    cells: list[list[Any]] = [list(row.values()) for row in rows]
+    print_table(
+        ["task", "version", "stage", "made (UTC)", "F1, by whose labels", ""],
+        [[*row[:3], row[3][:16], ", ".join(f"{k} {v}" for k, v in row[4].items()), ", ".join(row[5])] for row in cells],
+    )
+
+
+def _scores(project: "Project", card: "Card") -> dict[str, float]:
+    entry = project.kept.entry(f"{card.task.name}/metrics/{card.version}")
+    if not entry:
+        return {}
+    rows = entry.read().filter(system="revised", label="micro", metric="f1").drop_nulls("value")
+    headline = rows.unique(["labels", "split"], keep="first", maintain_order=True).select("labels", "split", "value")
+    return {f"{labels} {split}": round(value, 3) for labels, split, value in headline.iter_rows()}
+
+
+def _checkpoint(project: "Project", task: str, version: str | None) -> "Checkpoint":
+    checkpoint = project.shelf.get(version or project.store.need(f"{task}/champion").facts["version"])
+    if checkpoint.card.task.name != task:
+        raise UserError(f"{version} is a version of {checkpoint.card.task.name}, not of {task}.")
+    return checkpoint
+
+
+@app.command()
+def export(
+    task: str,
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    project: OptionalProject = None,
+    version: Annotated[str | None, typer.Option(help="By default, the champion.")] = None,
+) -> None:
+    """Write a checkpoint's weights as a standard Hugging Face folder, with its model card."""
+    import yaml
+
+    import chartsift
+    from chartsift.project import Project
+
+    if folder.exists() and any(folder.iterdir()):
+        raise UserError(f"{folder} is not empty. Name a new folder.")
+    root = project_if_any(project)
+    site = Project(root) if root else None
+    checkpoint = _checkpoint(site, task, version) if site and version else chartsift.load(task, root).checkpoint
+    if not checkpoint.weights:
+        raise UserError(f"`{task}` has no trained weights yet. Add gold to gold/{task}/, then `chartsift run`.")
+    shutil.copytree(checkpoint.weights, folder, dirs_exist_ok=True)
+    card = checkpoint.card
+    origin = (
+        "Trained on synthetic, model-labelled starter data only."
+        if card.stage == "starter"
+        else "Derived from patient text. Weights can give away what they were trained on: protect them like the notes."
+    )
+    details = yaml.safe_dump(
+        {"f1": _scores(site, card) if site else {}, **card.model_dump(mode="json")}, sort_keys=False
+    )
+    readme = f"# chartsift {task} {card.version}\n\n{origin}\n\nThese are the weights alone; the F1 is with revision.\n"
+    (folder / "README.md").write_text(f"{readme}\n```yaml\n{details}```\n", encoding="utf-8")
+    show(f"Wrote {card.version} to {folder}. {origin}")
+
+
+@app.command()
+def pin(
+    task: str,
+    version: Annotated[str | None, typer.Argument(help="By default, today's champion.")] = None,
+    project: ProjectOption = Path(),
+    clear: Annotated[bool, typer.Option("--clear", help="Let validation scores choose again.")] = False,
+) -> None:
+    """Hold a version in service, or roll back to it."""
+    import tomlkit
+
+    from chartsift.config import read_settings_text
+    from chartsift.project import Project
+    from chartsift.store.files import write_text
+
+    site = Project(project)
+    pins = dict(site.config.pins)
+    if clear:
+        pins.pop(task, None)
+    else:
+        pins[task] = _checkpoint(site, task, version).card.version
+    config = tomlkit.parse(read_settings_text(site.config_file))
+    config["pins"] = pins
+    write_text(site.config_file, tomlkit.dumps(config))
+    show(f"{task} is {'not pinned' if clear else f'pinned to {pins[task]}'}. `chartsift run`, or the sensor, follows.")
+
+
+@app.command()
+def fetch(
+    project: OptionalProject = None,
+    everything: Annotated[bool, typer.Option("--all", help="Also the models that no task uses yet.")] = False,
+) -> None:
+    """Download the models that the project uses, so that it runs with no network."""
+    from chartsift.config import default_config
+    from chartsift.kinds import kind_of
+    from chartsift.models.hub import resolve
+    from chartsift.project import Project
+    from chartsift.tasks.load import builtin_names, load_task
+
+    root = project_if_any(project)
+    site = Project(root) if root else None
+    settings = (site.config if site else default_config()).models
+    tasks = [site.task(name) for name in site.task_names] if site else map(load_task, builtin_names())
+    names = {name for task in tasks for name in kind_of(task).models(task, settings, True).values()}
+    for name in sorted(names | {settings.teacher or settings.language} | ({settings.writer} if everything else set())):
+        show(f"{name}: {resolve(name).folder}")

@@ -1,0 +1,56 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ProjectOption = Annotated[Path, typer.Option("--project", metavar="DIR", help="The project folder.")]
+OptionalProject = Annotated[
+    Path | None, typer.Option("--project", metavar="DIR", help="The project folder; by default this one, if it is one.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def project_if_any(given: Path | None) -> Path | None:
+    return given or (Path() if Path("chartsift.toml").is_file() else None)
+
+
+def plain(text: str) -> str:
+    """A note cannot send escape codes to the terminal."""
+    return _CONTROLS.sub(" ", text)
+
+
+def say(message: str) -> None:
+    print(plain(message), file=sys.stderr)
+
+
+def show(message: str) -> None:
+    print(plain(message))
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, default=str))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(
+        *(Column(Text(plain(name)), overflow="fold") for name in columns), box=box.SIMPLE_HEAD, pad_edge=False
+    )
+    for row in rows:
+        table.add_row(*(Text(plain(_cell(value))) for value in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else str(round(value, 4)) if isinstance(value, float) else str(value)

@@ -1,0 +1,131 @@
+"""Commands that answer questions: `extract`, `sql` and `lineage`."""
+
+import csv
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartsift.cli.output import (
+    JsonOption,
+    OptionalProject,
+    ProjectOption,
+    print_json,
+    print_table,
+    project_if_any,
+    say,
+    show,
+)
+from chartsift.errors import UserError
+
+_NOTES_AT_ONCE = 10_000
+_TABLE_ROWS = 1000
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def extract(
+    task: str,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files of notes, or folders of them.")],
+    project: OptionalProject = None,
+    revise: Annotated[bool, typer.Option(help="With --no-revise, the tagger's spans as they are.")] = True,
+) -> None:
+    """Print one JSON line a note. A built-in task needs no project."""
+    import chartsift
+    from chartsift.notes.read import note_files, read_notes
+    from chartsift.notes.settings import NoteSettings
+    from chartsift.project import Project
+
+    root = project_if_any(project)
+    settings = Project(root).config.notes if root else NoteSettings()
+    if missing := [path for path in paths if not path.exists()]:
+        raise UserError(f"{missing[0]} does not exist. Check the path.")
+    files = [(f, f.relative_to(p).as_posix()) for p in paths if p.is_dir() for f in note_files(p)]
+    files += [(path, path.name) for path in paths if not path.is_dir()]
+    notes, unread = [], 0
+    for file, name in files:
+        try:
+            intake = read_notes(file, name, settings)
+        except UserError as error:
+            say(f"Not taken: {error}")
+            unread += 1
+            continue
+        for _, row, reason in intake.rejected.iter_rows():
+            say(f"Not taken: {name}, row {row}: {reason}")
+        notes += intake.notes.select("note_id", "text", "patient_id", "facility").rows()
+    if not notes:
+        raise UserError("No note could be read.")
+    extractor = chartsift.load(task, root)
+    for first in range(0, len(notes), _NOTES_AT_ONCE):
+        ids, texts, patients, facilities = zip(*notes[first : first + _NOTES_AT_ONCE], strict=True)
+        for record, patient, facility in zip(extractor.extract(texts, ids, revise), patients, facilities, strict=True):
+            print_json(record | {k: v for k, v in (("patient_id", patient), ("facility", facility)) if v})
+    raise typer.Exit(1 if unread else 0)
+
+
+def sql(
+    query: str,
+    project: ProjectOption = Path(),
+    form: Annotated[Format, typer.Option("--format", help="json is an array of objects.")] = Format.table,
+) -> None:
+    """Query the warehouse, read-only."""
+    import duckdb
+
+    from chartsift.project import Project
+    from chartsift.store.warehouse import open_warehouse
+
+    with open_warehouse(Project(project).warehouse) as db:
+        try:
+            relation = db.sql(query)
+            if relation is None:
+                return
+            # A subquery renames columns that share a name, so that none is lost from a JSON object.
+            relation = relation.project("*")
+            if form is Format.json:
+                print("[" + ",\n".join(row for (row,) in relation.query("result", _AS_JSON).fetchall()) + "]")
+            elif form is Format.csv:
+                writer = csv.writer(sys.stdout, lineterminator="\n")
+                writer.writerow(map(_not_formula, relation.columns))
+                while rows := relation.fetchmany(10_000):
+                    writer.writerows(map(_not_formula, row) for row in rows)
+            else:
+                rows = relation.fetchmany(_TABLE_ROWS + 1)
+                print_table(relation.columns, rows[:_TABLE_ROWS])
+                if len(rows) > _TABLE_ROWS:
+                    say(f"These are the first {_TABLE_ROWS} rows. --format csv gives all.")
+        except duckdb.Error as error:
+            raise UserError(str(error)) from None
+
+
+_AS_JSON = "select to_json(result) from result"
+
+
+def _not_formula(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
+
+
+def lineage(
+    name: Annotated[str, typer.Argument(metavar="ID", help="An entity_id, metric_id, note_id or model version.")],
+    project: ProjectOption = Path(),
+    as_json: JsonOption = False,
+) -> None:
+    """Trace an entity or a metric back to its source file, checkpoint, labels and adjudications."""
+    import yaml
+
+    from chartsift.pipeline.lineage import trace
+    from chartsift.project import Project
+
+    found = trace(Project(project), name)
+    if as_json:
+        print_json(found)
+    else:
+        show(yaml.safe_dump(json.loads(json.dumps(found, default=str)), sort_keys=False, allow_unicode=True, width=120))

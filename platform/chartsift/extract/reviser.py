@@ -1,0 +1,204 @@
+"""The reviser: second opinions on the candidates that are in doubt, weighed as calibration says."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from chartsift.extract.exemplars import NO_LABEL, Exemplars, Likeness, Mention
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.logistic import Logistic, Matrix, logit
+from chartsift.extract.prompts import YES_NO, definition, render
+from chartsift.gold.example import overlap
+from chartsift.models.language import LanguageModel, Question
+from chartsift.models.retriever import Retriever
+from chartsift.tasks.schema import Settings, SpansTask
+
+# F1 is highest when a span is kept at a little under even odds.
+KEEP_AT = 0.42
+_RIVAL = 0.15
+_SURE_TO_MEND = 0.6
+_CONTEXT_CHARS = 160
+FAILED = Outcome([], "failed", "the language model gave no usable answer")
+
+
+class Calibration(Settings):
+    """What validation data said about revising. With no labels listed, the tagger's spans stand."""
+
+    revised: tuple[str, ...] = ()  # the labels that revision helps
+    asked: tuple[str, ...] = ()  # of those, the ones where the language model adds to the exemplars
+    mends: bool = False
+    with_model: Logistic | None = None
+    without_model: Logistic | None = None
+
+
+class Hypothesis(NamedTuple):
+    """That a candidate is an entity with this label: its own, or its rival."""
+
+    unit: int
+    candidate: Candidate
+    label: str
+    mention: Mention
+    beside: bool  # whether a stronger span of the label is a word or less away, as with a fragment
+
+
+@dataclass(frozen=True)
+class Advisers:
+    task: SpansTask
+    exemplars: Exemplars
+    retriever: Retriever
+    model: LanguageModel
+    long_prompts: bool
+
+    def compare(self, mentions: Sequence[Mention]) -> list[Likeness]:
+        return self.exemplars.compare(mentions, self.retriever, self.task.reviser.exemplars if self.long_prompts else 0)
+
+    def ask(self, doubts: Sequence[tuple[Hypothesis, Likeness]]) -> list[float | None]:
+        """The model's log odds for each hypothesis."""
+        questions = []
+        for (_, _, label, mention, _), likeness in doubts:
+            prompt = render(
+                "phrase_in_context" if self.long_prompts else "phrase",
+                phrase=mention.phrase,
+                label=label,
+                definition=definition(self.task, label),
+                context=mention.context(_CONTEXT_CHARS),
+                exemplars="; ".join(likeness.nearest.get(label, [])),
+            )
+            questions.append(Question(prompt, YES_NO, mention.owner))
+        return [None if answer is None else logit(answer[0]) for answer in self.model.choose(questions)]
+
+    def prefers_other_edge(self, doubts: Sequence[tuple[Unit, Candidate]]) -> list[bool]:
+        """Asked in both orders, because a small model favours one letter."""
+        questions = []
+        for unit, candidate in doubts:
+            own = Mention(unit.text, candidate.start, candidate.end)
+            other = Mention(unit.text, candidate.other_start or 0, candidate.other_end or 0)
+            shared = {"context": own.context(60), "definition": definition(self.task, candidate.label)}
+            for first, second in ((other, own), (own, other)):
+                prompt = render("edge", first=first.phrase, second=second.phrase, **shared)
+                questions.append(Question(prompt, ("A", "B"), unit.owner))
+        answers = self.model.choose(questions)
+        pairs = zip(answers[::2], answers[1::2], strict=True)
+        return [a is not None and b is not None and (a[0] + b[1]) / 2 > _SURE_TO_MEND for a, b in pairs]
+
+
+def is_anchor(task: SpansTask, candidate: Candidate) -> bool:
+    return candidate.tagged and (candidate.score or 0) > task.reviser.anchor
+
+
+def hypotheses(task: SpansTask, units: Sequence[Unit], candidates: Sequence[list[Candidate]]) -> list[Hypothesis]:
+    found = []
+    for n, (unit, row) in enumerate(zip(units, candidates, strict=True)):
+        for place, candidate in enumerate(row):
+            if is_anchor(task, candidate):
+                continue
+            mention = Mention(unit.text, candidate.start, candidate.end, unit.owner)
+            stronger = [c for c in row[max(place - 1, 0) : place + 2] if (c.score or 0) > (candidate.score or 0)]
+            near = {c.label for c in stronger if max(c.start - candidate.end, candidate.start - c.end) <= 5}
+            rivals = [candidate.rival] if candidate.rival and candidate.rival_score >= _RIVAL else []
+            found += [Hypothesis(n, candidate, label, mention, label in near) for label in [candidate.label, *rivals]]
+    return found
+
+
+def likeness_features(likeness: Likeness, label: str) -> list[float]:
+    """How like its label a phrase is, how like no label, and how like any other."""
+    others = [cosines for name, cosines in likeness.cosines.items() if name not in (label, NO_LABEL)]
+    own, none = (likeness.cosines.get(name, (0.0, 0.0)) for name in (label, NO_LABEL))
+    return [*own, *none, *(max((cosines[n] for cosines in others), default=0.0) for n in range(2))]
+
+
+def features(doubts: Sequence[Hypothesis], likenesses: Sequence[Likeness]) -> Matrix:
+    rows = []
+    for (_, candidate, label, _, beside), likeness in zip(doubts, likenesses, strict=True):
+        own = label == candidate.label
+        score, peak = (candidate.score or 0, candidate.peak) if own else (candidate.rival_score,) * 2
+        tagger = [
+            logit(score),
+            logit(peak),
+            candidate.tagged and own,
+            beside,
+            math.log(candidate.end - candidate.start),
+        ]
+        rows.append(tagger + likeness_features(likeness, label))
+    return np.array(rows, float)
+
+
+def revise(
+    units: Sequence[Unit], candidates: Sequence[list[Candidate]], calibration: Calibration, advisers: Advisers
+) -> list[Outcome]:
+    doubts = hypotheses(advisers.task, units, candidates)
+    doubts = [doubt for doubt in doubts if {doubt.label, doubt.candidate.label} <= set(calibration.revised)]
+    probabilities: list[float] = []
+    failed: set[int] = set()
+    if doubts and calibration.with_model and calibration.without_model:
+        likenesses = advisers.compare([doubt.mention for doubt in doubts])
+        table, labels = features(doubts, likenesses), [doubt.label for doubt in doubts]
+        asked = [n for n, label in enumerate(labels) if label in calibration.asked]
+        odds = np.zeros(len(doubts))
+        for n, answer in zip(asked, advisers.ask([(doubts[n], likenesses[n]) for n in asked]), strict=True):
+            if answer is None:
+                failed.add(doubts[n].unit)
+            odds[n] = answer or 0.0
+        probabilities = np.where(
+            np.isin(labels, calibration.asked),
+            calibration.with_model.probabilities(np.column_stack([table, odds]), labels),
+            calibration.without_model.probabilities(table, labels),
+        ).tolist()
+    findings = decide(advisers.task, candidates, list(zip(doubts, probabilities, strict=True)), calibration.asked)
+    if calibration.mends:
+        findings = mend(units, candidates, findings, advisers)
+    return [FAILED if n in failed else Outcome(row) for n, row in enumerate(findings)]
+
+
+def decide(
+    task: SpansTask,
+    candidates: Sequence[list[Candidate]],
+    weighed: Sequence[tuple[Hypothesis, float]],
+    asked: Sequence[str] = (),
+) -> list[list[Finding]]:
+    options = defaultdict(list)
+    for doubt, probability in weighed:
+        options[doubt.unit, doubt.candidate].append((probability, doubt.label))
+    findings: list[list[Finding]] = [[] for _ in candidates]
+    for n, row in enumerate(candidates):
+        for candidate in row:
+            if (n, candidate) not in options:
+                if candidate.tagged:
+                    findings[n].append(Finding.of(candidate, "anchored" if is_anchor(task, candidate) else "unrevised"))
+                continue
+            probability, label = max(options[n, candidate])
+            if probability < KEEP_AT:
+                action, label = "rejected" if candidate.tagged else "left_out", candidate.label
+            elif not candidate.tagged:
+                action = "added"
+            else:
+                action = "accepted" if label == candidate.label else "relabelled"
+            seen = any(name in asked for _, name in options[n, candidate])
+            findings[n].append(Finding.of(candidate, action)._replace(label=label, score=probability, asked=seen))
+    return findings
+
+
+def mend(
+    units: Sequence[Unit], candidates: Sequence[list[Candidate]], findings: Sequence[list[Finding]], advisers: Advisers
+) -> list[list[Finding]]:
+    """Lets the model choose between an accepted span and its next likeliest extent."""
+    doubts = []
+    for n, row in enumerate(findings):
+        open_edges = {candidate.start: candidate for candidate in candidates[n] if candidate.other_end is not None}
+        for place, finding in enumerate(row):
+            if finding.action == "accepted" and finding.start in open_edges:
+                doubts.append((n, place, open_edges[finding.start]))
+    mended = [list(row) for row in findings]
+    choices = advisers.prefers_other_edge([(units[n], candidate) for n, _, candidate in doubts])
+    for (n, place, candidate), move in zip(doubts, choices, strict=True):
+        row = mended[n]
+        row[place] = row[place]._replace(asked=True)
+        moved = row[place]._replace(start=candidate.other_start or 0, end=candidate.other_end or 0, action="mended")
+        neighbours = [f for f in row[max(place - 1, 0) : place + 2] if f is not row[place] and f.stands]
+        if move and not any(overlap(moved, neighbour) for neighbour in neighbours):
+            row[place] = moved
+    return mended

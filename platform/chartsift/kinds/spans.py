@@ -1,0 +1,160 @@
+"""The `spans` kind: a tagger proposes, and a reviser settles what it is unsure of."""
+
+import logging
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from chartsift.config import ModelSettings
+from chartsift.evaluate.spans import HEADLINE, tally_spans
+from chartsift.evaluate.tally import Measure, Tally
+from chartsift.extract.candidates import tag
+from chartsift.extract.exemplars import Exemplars
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.json_reviser import revise_by_json
+from chartsift.extract.lexicon import Lexicon
+from chartsift.extract.passages import as_passages
+from chartsift.extract.reviser import Advisers, Calibration, revise
+from chartsift.gold.example import Example
+from chartsift.hashing import code_hash
+from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
+from chartsift.learn.calibration import Trial, calibrate, load_trials, save_trials
+from chartsift.learn.checkpoint import Checkpoint
+from chartsift.learn.silver import label_pool
+from chartsift.learn.suspects import suspect_spans
+from chartsift.models.runtime import Runtime
+from chartsift.models.tagger import Tagger
+from chartsift.review.items import Item
+from chartsift.store.files import write_text
+from chartsift.tasks.schema import SpansTask
+
+log = logging.getLogger(__name__)
+_ENOUGH_SPANS = 300  # to calibrate on validation data alone
+_MOST_PASSAGES = 1500
+_NOTHING_TO_GO_BY = Outcome([], "skipped", "the task has no labels and no cues yet")
+_exemplars = lru_cache(maxsize=3)(Exemplars.load)
+
+
+class Spans:
+    def headline(self, task: SpansTask) -> Measure:
+        return HEADLINE
+
+    def models(self, task: SpansTask, settings: ModelSettings, trained: bool) -> dict[str, str]:
+        if not trained:
+            return {}
+        language = settings.writer if task.reviser.mode == "json" else settings.language
+        reviser = {} if task.reviser.mode == "off" else {"reviser": language}
+        return {"base": settings.tagger, "retriever": settings.retriever, **reviser}
+
+    def training_key(self, task: SpansTask, phase: Phase) -> object:
+        code = code_hash("models/tagger_training.py", "models/encoding.py", "extract/passages.py", "extract/words.py")
+        cues = {label: spec.cues for label, spec in task.labels.items()}
+        return [code, cues, getattr(task.training, phase.recipe).model_dump(), task.training.seed]
+
+    def fitting_key(self) -> object:
+        names = ("candidates.py", "exemplars.py", "logistic.py", "reviser.py", "prompts.yaml")
+        return code_hash("learn/calibration.py", *(f"extract/{name}" for name in names))
+
+    def pieces(self, example: Example) -> list[Example]:
+        return as_passages(example)
+
+    def train(
+        self, task: SpansTask, start: Path, phase: Phase, validation: Sequence[Example], folder: Path, runtime: Runtime
+    ) -> None:
+        from chartsift.models.tagger_training import Lesson, train_tagger
+
+        def recall(tagger: Tagger) -> float:
+            tagged = _tagged(tag(tagger, [Unit(example.text) for example in validation]))
+            credit, _, gold = self.tally(task, validation, tagged)[HEADLINE].sum(0)
+            return float(credit / gold) if gold else 0.0
+
+        cues = {label: spec.cues for label, spec in task.labels.items()}
+        lesson = Lesson(_passages(phase.examples), cues, getattr(task.training, phase.recipe), task.training.seed)
+        train_tagger(start, sorted(task.labels), lesson, folder, runtime.settings.device, recall)
+
+    def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
+        task = checkpoint.card.task
+        if not checkpoint.weights:
+            return
+        retriever = runtime.retriever(checkpoint.card.models["retriever"].name)
+        exemplars = Exemplars.of(fitting.exemplars, retriever)
+        exemplars.save(checkpoint.folder)
+
+        def trial(weights: Path, examples: Sequence[Example], bank: Exemplars) -> Trial:
+            passages = [p for p in _passages(examples) if p.known is None][:_MOST_PASSAGES]
+            units = [Unit(passage.text, passage.note_id) for passage in passages]
+            return Trial(passages, tag(runtime.tagger(weights), units), bank)
+
+        log.info("%s: calibrating the reviser", task.name)
+        scarce = sum(len(example.spans) for example in fitting.validation) < _ENOUGH_SPANS
+        trials = [trial(checkpoint.weights, [*fitting.validation, *(fitting.spare if scarce else [])], exemplars)]
+        if scarce and not fitting.spare and task.reviser.mode == "choose":
+            with fitting.folds() as folds:
+                trials += [trial(f.weights, f.unseen, Exemplars.of(_passages(f.seen), retriever)) for f in folds]
+        save_trials(trials, checkpoint.folder)
+        if task.reviser.mode == "choose":
+            calibration = calibrate(trials, _advisers(checkpoint, exemplars, runtime))
+            write_text(checkpoint.folder / "calibration.json", calibration.model_dump_json(indent=1))
+
+    def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
+        if checkpoint.weights:
+            return tag(runtime.tagger(checkpoint.weights), units)
+        lexicon = Lexicon(checkpoint.card.task)
+        return [[Candidate(*span, score=None) for span in lexicon.find(unit.text)] for unit in units]
+
+    def revise(
+        self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
+    ) -> list[Outcome]:
+        mode = checkpoint.card.task.reviser.mode
+        if mode == "off" or not checkpoint.weights:
+            return self.unrevised(checkpoint, candidates)
+        advisers = _advisers(checkpoint, _exemplars(checkpoint.folder), runtime)
+        if mode == "json":
+            return revise_by_json(units, candidates, advisers)
+        calibration = Calibration.model_validate_json((checkpoint.folder / "calibration.json").read_bytes())
+        return revise(units, candidates, calibration, advisers)
+
+    def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+        if checkpoint.weights or any(label.cues or label.patterns for label in checkpoint.card.task.labels.values()):
+            return _tagged(candidates)
+        return [_NOTHING_TO_GO_BY] * len(candidates)
+
+    def tally(self, task: SpansTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
+        return tally_spans([e.spans for e in examples], [outcome.kept for outcome in outcomes], list(task.labels))
+
+    def suspects(self, task: SpansTask, fold: Fold, runtime: Runtime) -> list[Item]:
+        # Not through the runtime: a fold's weights are used once, so its calls would only fill the cache.
+        tagger = Tagger(fold.weights, runtime.settings.device)
+        rows = zip(fold.unseen, tag(tagger, [Unit(example.text) for example in fold.unseen]), strict=True)
+        return [item for example, candidates in rows for item in suspect_spans(example, candidates)]
+
+    def label_silver(
+        self,
+        checkpoint: Checkpoint,
+        pool: Sequence[Example],
+        candidates: Sequence[list[Candidate]],
+        outcomes: Sequence[Outcome],
+        runtime: Runtime,
+    ) -> SilverLabels:
+        settings, exemplars = runtime.settings, _exemplars(checkpoint.folder)
+        teacher = runtime.language(settings.teacher or settings.language)
+        advisers = Advisers(
+            checkpoint.card.task, exemplars, runtime.retriever(settings.retriever), teacher, settings.long_prompts
+        )
+        trials = load_trials(checkpoint.folder, exemplars)
+        return label_pool(Trial(pool, candidates, exemplars), outcomes, trials, advisers)
+
+
+def _passages(examples: Sequence[Example]) -> list[Example]:
+    return [passage for example in examples for passage in as_passages(example)]
+
+
+def _tagged(candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+    return [Outcome([Finding.of(candidate) for candidate in row if candidate.tagged]) for row in candidates]
+
+
+def _advisers(checkpoint: Checkpoint, exemplars: Exemplars, runtime: Runtime) -> Advisers:
+    card = checkpoint.card
+    retriever, model = runtime.retriever(card.models["retriever"].name), runtime.language(card.models["reviser"].name)
+    # The published reviser always shows exemplars.
+    return Advisers(card.task, exemplars, retriever, model, card.long_prompts or card.task.reviser.mode == "json")

@@ -1,0 +1,102 @@
+"""Checkpoints: weights, what was fitted around them, and a card that says where they came from."""
+
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from filelock import FileLock
+
+from chartsift.errors import UserError
+from chartsift.store.files import replacing, write_text
+from chartsift.tasks.schema import Settings, Task
+
+Stage = Literal["starter", "gold", "silver"]
+
+
+class Data(Settings):
+    name: str
+    hash: str
+    examples: int
+
+
+class Model(Settings):
+    name: str
+    revision: str
+
+
+class Card(Settings):
+    version: str
+    stage: Stage
+    created_at: str
+    task: Task  # as it was, so that a checkpoint serves whatever happens to the task file
+    weights: str | None  # None where nothing was trained: only cues or prompts answer
+    models: dict[str, Model]  # by role
+    long_prompts: bool
+    data: list[Data]  # each phase of training, then the validation data
+    gold_version: str | None
+
+
+class Checkpoint(NamedTuple):
+    card: Card
+    folder: Path
+    weights: Path | None
+
+
+class Shelf:
+    """A folder of weights and checkpoints, each named by its inputs and made at most once."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.trained: set[str] = set()  # the tasks that this process trained weights for
+
+    def weights(self, key: str, train: Callable[[Path], object]) -> Path:
+        return _once(self.root / "weights" / key, train)
+
+    def checkpoint(self, card: Card, fit: Callable[[Path], None]) -> Checkpoint:
+        def make(folder: Path) -> None:
+            fit(folder)
+            write_text(folder / "card.json", card.model_dump_json(indent=1))
+
+        _once(self.root / "checkpoints" / card.version, make)
+        return self.get(card.version)
+
+    def has(self, version: str) -> bool:
+        return version.isalnum() and (self.root / "checkpoints" / version / "card.json").exists()
+
+    def get(self, version: str) -> Checkpoint:
+        if not self.has(version):
+            raise UserError(f"No model has the version `{version}`. `chartsift models list` shows them.")
+        folder = self.root / "checkpoints" / version
+        card = Card.model_validate_json((folder / "card.json").read_bytes())
+        return Checkpoint(card, folder, self.root / "weights" / card.weights if card.weights else None)
+
+    def all(self) -> list[Checkpoint]:
+        found = [self.get(path.name) for path in self.root.glob("checkpoints/*") if self.has(path.name)]
+        return sorted(found, key=lambda checkpoint: checkpoint.card.created_at)
+
+    def remove(self, version: str) -> None:
+        """With its weights, unless another checkpoint shares them."""
+        gone = self.get(version)
+        shutil.rmtree(gone.folder.rename(gone.folder.with_name(f".{version}")))  # hidden first: never seen in part
+        if gone.weights and gone.weights not in {checkpoint.weights for checkpoint in self.all()}:
+            shutil.rmtree(gone.weights.rename(gone.weights.with_name(f".{gone.weights.name}")))
+
+    def adopt(self, checkpoint: Checkpoint) -> Checkpoint:
+        """Copies another shelf's checkpoint, so that a backup of this one is whole."""
+        for source in filter(None, [checkpoint.weights, checkpoint.folder]):
+            target = self.root / source.parent.name / source.name
+            _once(target, partial(shutil.copytree, source, dirs_exist_ok=True))
+        return self.get(checkpoint.card.version)
+
+
+def _once(target: Path, make: Callable[[Path], object]) -> Path:
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_name(f".{target.name}.lock")):
+            if not target.exists():  # another process may have made it while this one waited
+                with replacing(target) as draft:
+                    draft.mkdir()
+                    make(draft)
+    return target

@@ -1,0 +1,34 @@
+"""Where a tagger that never saw an example disagrees with its spans."""
+
+from collections.abc import Sequence
+
+from chartsift.extract.findings import Candidate
+from chartsift.gold.example import Example, Span, overlap
+from chartsift.review.items import Item
+
+# Taggers miss rare entities all the time, so seeing nothing is the weakest evidence against a label.
+_SILENCE = 0.5
+
+
+def suspect_spans(example: Example, candidates: Sequence[Candidate]) -> list[Item]:
+    def item(span: Span | Candidate, priority: float, label: str | None, suggestion: str | None) -> Item:
+        return Item("likely_error", priority, example.note_id, example.text, span.start, span.end, label, suggestion)
+
+    items = []
+    for span in example.spans:
+        near = [candidate for candidate in candidates if overlap(candidate, span)]
+        if any(candidate.label == span.label for candidate in near):
+            continue
+        # Gold may nest one label in another, and a tagger can give only one of the two.
+        others = [c for c in near if c.tagged and not any(s.label == c.label and overlap(s, c) for s in example.spans)]
+        if others:
+            surest = max(others, key=lambda candidate: candidate.score or 0)
+            items.append(item(span, surest.score or 0, span.label, surest.label))
+        elif not near:
+            items.append(item(span, _SILENCE, span.label, None))
+    for candidate in candidates:
+        labelled = example.known is None or any(a <= candidate.start and candidate.end <= b for a, b in example.known)
+        if candidate.tagged and labelled and not any(overlap(candidate, span) for span in example.spans):
+            # Labellers differ most over what is worth marking, so an unmarked span takes more certainty.
+            items.append(item(candidate, (candidate.score or 0) ** 8, None, candidate.label))
+    return items

@@ -1,0 +1,179 @@
+"""Builds a task's starter, gold and silver checkpoints. Each is named by its inputs, so none is trained twice."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Literal
+
+from chartsift.gold.example import Example, Split, labels_hash
+from chartsift.gold.split import HeldOut
+from chartsift.hashing import digest, unit_hash
+from chartsift.kinds import kind_of
+from chartsift.kinds.kind import Fitting, Fold, Kind, Phase
+from chartsift.learn.checkpoint import Card, Checkpoint, Data, Model, Shelf, Stage
+from chartsift.models.calls import Calls
+from chartsift.models.hub import resolve, user_cache
+from chartsift.models.runtime import Runtime
+from chartsift.tasks.load import starter_examples
+from chartsift.tasks.schema import Task
+
+log = logging.getLogger(__name__)
+_CALIBRATION_FOLDS = 3
+
+
+def part(examples: Sequence[Example], split: Split) -> list[Example]:
+    """In an order that the files' order cannot change."""
+    return sorted((example for example in examples if example.split == split), key=lambda example: example.content)
+
+
+@dataclass
+class Trainer:
+    task: Task
+    runtime: Runtime
+    shelf: Shelf
+    gold: Sequence[Example] = ()
+    gold_version: str | None = None
+
+    def starter(self) -> Checkpoint:
+        """Holds nothing of a site's, so it is trained once for a user and shared by their projects."""
+        card = self._card("starter", self._starter_phases, self._starter("validation"))
+        if self.shelf.has(card.version):
+            return self.shelf.get(card.version)
+        shared = Shelf(user_cache())
+        maker = Trainer(self.task, Runtime(self.runtime.settings, Calls()), shared)
+        checkpoint = maker._build("starter", self._starter_phases, self._starter("validation"))
+        self.shelf.trained |= shared.trained
+        return self.shelf.adopt(checkpoint)
+
+    def from_gold(self, silver: Sequence[Example] = ()) -> Checkpoint | None:
+        """With silver labels, the two-phase curriculum. None where there are no training labels."""
+        if not (train := part(self.gold, "train")):
+            return None
+        self.starter()
+        stage: Stage = "silver" if silver else "gold"
+        return self._build(stage, self._phases(train, silver), part(self.gold, "validation"), silver)
+
+    @contextmanager
+    def folds(
+        self, examples: Sequence[Example], count: int, repeat: int = 0, silver: Sequence[Example] = ()
+    ) -> Iterator[Iterator[Fold]]:
+        """Cross-validation by patient, with the folds' weights in a folder that goes afterwards."""
+        groups = sorted({example.group for example in examples}, key=lambda group: unit_hash("fold", repeat, group))
+        fold_of = {group: place % count for place, group in enumerate(groups)}
+        task = self.task.model_copy(
+            update={"training": self.task.training.model_copy(update={"seed": self.task.training.seed + repeat})}
+        )
+
+        def train(scratch: Path) -> Iterator[Fold]:
+            for fold in range(min(count, len(groups))):
+                seen = [example for example in examples if fold_of[example.group] != fold]
+                if seen:
+                    *before, last = self._phases(seen, silver)
+                    (folder := scratch / str(fold)).mkdir()
+                    log.info("%s: cross-validating, fold %d of %d", task.name, fold + 1, count)
+                    self.kind.train(task, self._weights(before), last, [], folder, self.runtime)
+                    self.shelf.trained.add(task.name)
+                    yield Fold(folder, seen, [example for example in examples if fold_of[example.group] == fold])
+
+        self.shelf.root.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.shelf.root, prefix=".folds") as scratch:
+            yield train(Path(scratch))
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.task)
+
+    def _starter(self, split: Split) -> list[Example]:
+        return part(starter_examples(self.task.name), split)
+
+    @cached_property
+    def _starter_phases(self) -> list[Phase]:
+        return [Phase("starter", "first", train)] if (train := self._starter("train")) else []
+
+    def _phases(self, train: Sequence[Example], silver: Sequence[Example]) -> list[Phase]:
+        """Each later phase replays a bounded sample of the earlier ones."""
+        starter = self._replay(self._starter("train"), self.task.training.replay)
+        recipe: Literal["first", "further"] = "further" if self._starter_phases else "first"
+        if not silver:
+            return [*self._starter_phases, Phase("gold", recipe, [*train, *starter])]
+        # Silver labels are replayed only beside starter data; a task that has none ends on its gold alone.
+        half = self.task.training.replay // 2
+        replay = [*starter[:half], *self._replay(silver, half)] if starter else []
+        return [
+            *self._starter_phases,
+            Phase("silver", "silver", [*silver, *starter]),
+            Phase("gold", recipe, [*train, *replay]),
+        ]
+
+    @staticmethod
+    def _replay(examples: Sequence[Example], most: int) -> list[Example]:
+        return sorted(examples, key=lambda example: example.content)[:most]
+
+    def _key(self, phases: Sequence[Phase]) -> str:
+        base = resolve(self.kind.models(self.task, self.runtime.settings, True)["base"]).revision
+        steps = [(self.kind.training_key(self.task, phase), labels_hash(phase.examples)) for phase in phases]
+        selecting = any(getattr(self.task.training, phase.recipe).keep != "last" for phase in phases)
+        return digest(base, steps, selecting and labels_hash(self._validation(phases[-1])))
+
+    def _validation(self, phase: Phase) -> list[Example]:
+        return self._starter("validation") if phase.name == "starter" else part(self.gold, "validation")
+
+    def _weights(self, phases: Sequence[Phase]) -> Path:
+        if not phases:
+            return resolve(self.kind.models(self.task, self.runtime.settings, True)["base"]).folder
+
+        def train(folder: Path) -> None:
+            start, phase = self._weights(phases[:-1]), phases[-1]
+            log.info("%s: training on %d examples (%s phase)", self.task.name, len(phase.examples), phase.name)
+            self.kind.train(self.task, start, phase, self._validation(phase), folder, self.runtime)
+            self.shelf.trained.add(self.task.name)
+
+        return self.shelf.weights(self._key(phases), train)
+
+    def _card(self, stage: Stage, phases: Sequence[Phase], validation: Sequence[Example]) -> Card:
+        settings = self.runtime.settings
+        names = self.kind.models(self.task, settings, bool(phases))
+        models = {role: Model(name=name, revision=resolve(name).revision) for role, name in names.items()}
+        sets = [*((phase.name, phase.examples) for phase in phases), ("validation", validation)]
+        if stage != "starter":
+            sets.append(("exemplars", self._exemplars))
+        data = [Data(name=name, hash=labels_hash(examples), examples=len(examples)) for name, examples in sets]
+        weights = self._key(phases) if phases else None
+        inputs = [weights, [model.revision for model in models.values()], [each.hash for each in data]]
+        fitting = [self.task.model_dump(), settings.four_bit, settings.long_prompts, self.kind.fitting_key()]
+        return Card(
+            version="v" + digest(stage, inputs, fitting)[:11],
+            stage=stage,
+            created_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
+            task=self.task,
+            weights=weights,
+            models=models,
+            long_prompts=settings.long_prompts,
+            data=data,
+            gold_version=None if stage == "starter" else self.gold_version,
+        )
+
+    @cached_property
+    def _exemplars(self) -> list[Example]:
+        held_out = HeldOut(self.gold)
+        pieces = [piece for example in part(self.gold, "train") for piece in self.kind.pieces(example)]
+        return [piece for piece in [*pieces, *self._starter("train")] if not held_out.holds(piece)]
+
+    def _build(
+        self, stage: Stage, phases: Sequence[Phase], validation: Sequence[Example], silver: Sequence[Example] = ()
+    ) -> Checkpoint:
+        card = self._card(stage, phases, validation)
+
+        def fit(folder: Path) -> None:
+            weights = self._weights(phases) if phases else None
+            folds = partial(self.folds, part(self.gold, "train"), _CALIBRATION_FOLDS, 0, silver)
+            spare = [] if stage == "starter" else self._starter("validation")
+            fitting = Fitting(self._exemplars, validation, spare, folds)
+            self.kind.fit(Checkpoint(card, folder, weights), fitting, self.runtime)
+
+        return self.shelf.checkpoint(card, fit)

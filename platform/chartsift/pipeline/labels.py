@@ -1,0 +1,130 @@
+"""A task's gold as it stands today: its files, merged across annotators, with adjudications laid over them."""
+
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from chartsift.errors import UserError
+from chartsift.gold.adjudications import Decision, apply_adjudications
+from chartsift.gold.annotators import Agreement, merge_annotators
+from chartsift.gold.example import Example
+from chartsift.gold.files import gold_files
+from chartsift.gold.lookup import NoteText
+from chartsift.gold.read import read_gold
+from chartsift.gold.split import assign_splits
+from chartsift.hashing import code_hash, digest, file_hash
+from chartsift.pipeline.intake import find_notes
+from chartsift.project import Project
+from chartsift.review.items import Item
+from chartsift.store.files import read_json, write_json
+from chartsift.store.records import documents_frame, frame_documents
+from chartsift.store.tables import Entry
+from chartsift.tasks.load import site_files
+from chartsift.tasks.schema import Task
+
+
+class Gold(NamedTuple):
+    task: Task
+    examples: list[Example]
+    decisions: list[Decision]
+    disputes: list[Item]
+    agreement: list[Agreement]
+
+    @property
+    def version(self) -> str:
+        """Names the labels, whatever files they came in and in whatever order."""
+        labels = sorted((example.content, example.split, example.group) for example in self.examples)
+        return "g" + digest(labels, sorted(decision.id for decision in self.decisions))[:11]
+
+
+def _files(project: Project, name: str) -> dict[str, str]:
+    paths = [*gold_files(project.gold(name)), project.adjudications(name), site_files(project.tasks).get(name)]
+    return {path.relative_to(project.root).as_posix(): _hash(path) for path in paths if path and path.is_file()}
+
+
+def _hash(path: Path) -> str:
+    try:
+        return file_hash(path)
+    except OSError:  # being replaced, or unreadable; the reader names the cause
+        return "unreadable"
+
+
+def _settings(project: Project, name: str) -> str:
+    config = project.config
+    folders = [Path(value) for _, value in config.models if isinstance(value, str) and Path(value).is_absolute()]
+    local = [(str(path), path.stat().st_mtime_ns) for folder in folders for path in sorted(folder.glob("*"))]
+    code = code_hash("*/*.py", "*/*.yaml", f"tasks/builtin/{name}/**/*")
+    return digest(config.models.model_dump(), local, config.learning.model_dump(), config.pins.get(name), code)
+
+
+def _notes_named(project: Project, name: str) -> str:
+    """Only the notes that label files name can change a task's gold; any other new note starts nothing."""
+    return digest(find_notes(project, read_json(project.cache / "named" / f"{name}.json", [])))
+
+
+def learn_inputs(project: Project, name: str) -> str:
+    return digest(_files(project, name), _settings(project, name), _notes_named(project, name))
+
+
+def current_gold(project: Project, name: str) -> Gold:
+    """Reads the files now."""
+    named: set[str] = set()
+
+    def lookup(ids: Collection[str]) -> dict[str, NoteText]:
+        named.update(ids)
+        return find_notes(project, ids)
+
+    task = project.task(name)
+    try:
+        merged = merge_annotators(read_gold(project.gold(name), task, lookup))
+        bindings = project.state / "bindings" / f"{name}.json"
+        decided = apply_adjudications(project.adjudications(name), task, merged.examples, lookup, bindings)
+    finally:
+        write_json(project.cache / "named" / f"{name}.json", sorted(named))
+    disputes = [*decided.requeued, *merged.disagreements]
+    return Gold(task, assign_splits(decided.examples), decided.decisions, disputes, merged.agreement)
+
+
+def build_gold(project: Project, name: str) -> Entry:
+    # Hashed before they are read: a file saved meanwhile then leaves the task stale, and it is rebuilt once more.
+    files, settings = _files(project, name), _settings(project, name)
+    gold = current_gold(project, name)
+    splits = Counter(str(example.split) for example in gold.examples)
+    facts: dict[str, Any] = {
+        "gold_version": gold.version,
+        **{split: splits[split] for split in ("train", "validation", "test", "audit")},
+        "adjudications": len(gold.decisions),
+        "disputes": len(gold.disputes),
+        "kappa": {agreement.label: round(agreement.kappa, 3) for agreement in gold.agreement},
+    }
+    record = project.state / "gold" / name / f"{gold.version}.json"
+    if not record.exists():
+        decisions = [
+            {"id": d.id, "note_id": d.note_id, "action": d.action, "who": d.who, "when": d.when} for d in gold.decisions
+        ]
+        write_json(record, facts | {"files": files, "adjudications": decisions})
+    inputs = digest(files, settings, _notes_named(project, name))
+    return project.store.put(f"{name}/gold", documents_frame([gold], _GOLD), inputs, facts)
+
+
+def stored_gold(project: Project, name: str) -> tuple[Gold, str]:
+    """The last gold that was valid, and the inputs that it was read from."""
+    entry = project.store.need(f"{name}/gold")
+    return frame_documents(entry.read(), _GOLD)[0], entry.inputs
+
+
+def gold_of_all_tasks(project: Project) -> list[Example]:
+    """What any task holds out, every task's pool leaves out."""
+    examples = []
+    for name in project.task_names:
+        try:
+            examples += current_gold(project, name).examples
+        except UserError:  # that task's own rebuild reports it
+            examples += stored_gold(project, name)[0].examples if project.store.entry(f"{name}/gold") else []
+    return examples
+
+
+_GOLD = TypeAdapter(Gold)

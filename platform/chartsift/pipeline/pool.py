@@ -1,0 +1,148 @@
+"""The slow steps of learning: the pool of unlabelled text, silver labels and the review queue."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import polars as pl
+
+from chartsift.errors import UserError
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.gold.example import Example
+from chartsift.gold.split import HeldOut
+from chartsift.hashing import digest
+from chartsift.kinds import kind_of
+from chartsift.kinds.kind import SilverLabels
+from chartsift.pipeline.intake import find_notes, months_of
+from chartsift.pipeline.labels import Gold, gold_of_all_tasks, stored_gold
+from chartsift.pipeline.learning import gold_checkpoint, trainer_for
+from chartsift.project import Project
+from chartsift.review.items import Item
+from chartsift.review.queue import likely_errors, rank, worth_labelling
+from chartsift.store.records import (
+    EXAMPLE,
+    documents_frame,
+    frame_documents,
+    from_frame,
+    from_groups,
+    to_frame,
+    to_groups,
+)
+from chartsift.store.schema import SOURCES
+from chartsift.store.tables import Entry
+
+
+def slow_inputs(project: Project, name: str) -> str | None:
+    """Silver labels and the queue follow the labels. New notes alone never make them stale."""
+    gold, checkpoint = project.store.entry(f"{name}/gold"), project.store.entry(f"{name}/gold_checkpoint")
+    return digest(gold.facts, checkpoint.facts, project.config.learning.model_dump()) if gold and checkpoint else None
+
+
+def unlabelled_notes(project: Project, gold: Gold) -> Iterator[Example]:
+    """In the order of a hash of their text: a random sample that changes little as notes arrive."""
+    entries = [entry for month in months_of(project) if (entry := project.store.entry(f"notes/{month}"))]
+    if not entries:
+        return
+    labelled = {(example.note_id, example.text) for example in gold.examples if example.known is None}
+    columns = ("note_id", "text", "patient_id", "facility")
+    notes = pl.concat([entry.scan() for entry in entries]).sort("text_hash", "note_id").select(columns).collect()
+    for note_id, text, patient_id, facility in notes.iter_rows():
+        if (note_id, text) not in labelled:
+            yield Example(note_id, text, patient_id=patient_id, facility=facility)
+
+
+def build_pool(project: Project, name: str) -> Entry:
+    gold, _ = stored_gold(project, name)
+    kind, held_out = kind_of(gold.task), HeldOut(gold_of_all_tasks(project))
+    seen = {piece.text for example in gold.examples for piece in kind.pieces(example)}
+
+    def passages() -> Iterator[Example]:
+        for note in unlabelled_notes(project, gold):
+            if not held_out.reserves_patient(note) and not held_out.holds(note):
+                for piece in kind.pieces(note):
+                    if piece.text not in seen:
+                        seen.add(piece.text)
+                        yield piece
+
+    pool = list(islice(passages(), project.config.learning.pool_size))
+    return project.store.put(
+        f"{name}/pool", documents_frame(pool, EXAMPLE), "", {"notes": len({p.note_id for p in pool})}
+    )
+
+
+def _pool(project: Project, name: str) -> tuple[list[Example], list[Unit], str]:
+    entry = project.store.need(f"{name}/pool")
+    pool = frame_documents(entry.read(), EXAMPLE)
+    units = [Unit(passage.text, passage.note_id, passage.section or "body") for passage in pool]
+    return pool, units, digest(entry.version, gold_checkpoint(project, name).card.version)
+
+
+def _made_from(project: Project, table: str, inputs: str) -> pl.DataFrame:
+    entry = project.store.need(table)
+    if entry.inputs != inputs:
+        raise UserError(f"{table} is older than the pool or the gold checkpoint. Materialize it first.")
+    return entry.read()
+
+
+def build_pool_candidates(project: Project, name: str) -> Entry:
+    (_, units, inputs), checkpoint = _pool(project, name), gold_checkpoint(project, name)
+    candidates = kind_of(checkpoint.card.task).propose(checkpoint, units, project.runtime)
+    return project.store.put(f"{name}/pool_candidates", to_groups(candidates, Candidate), inputs)
+
+
+def build_pool_findings(project: Project, name: str) -> Entry:
+    (_, units, inputs), checkpoint = _pool(project, name), gold_checkpoint(project, name)
+    candidates = from_groups(_made_from(project, f"{name}/pool_candidates", inputs), Candidate, len(units))
+    outcomes = kind_of(checkpoint.card.task).revise(checkpoint, units, candidates, project.runtime)
+    facts = dict(Counter(finding.action for outcome in outcomes for finding in outcome.findings))
+    return project.store.put(f"{name}/pool_findings", to_groups([o.findings for o in outcomes], Finding), inputs, facts)
+
+
+def build_silver_labels(project: Project, name: str) -> Entry:
+    (pool, _, inputs), checkpoint = _pool(project, name), gold_checkpoint(project, name)
+    silver = SilverLabels([], [], {"passages": len(pool), "no_training_labels": 1})
+    if checkpoint.card.stage == "gold":
+        candidates = from_groups(_made_from(project, f"{name}/pool_candidates", inputs), Candidate, len(pool))
+        findings = from_groups(_made_from(project, f"{name}/pool_findings", inputs), Finding, len(pool))
+        outcomes = [Outcome(row) for row in findings]
+        silver = kind_of(checkpoint.card.task).label_silver(checkpoint, pool, candidates, outcomes, project.runtime)
+    place = f"{name}/silver/{checkpoint.card.version}"
+    trail = pl.DataFrame([{"task": name, **row} for row in silver.trail], SOURCES["silver_labels"].columns)
+    project.kept.put(f"{place}/trail", trail, inputs)
+    entry = project.kept.put(place, documents_frame(silver.examples, EXAMPLE), inputs, silver.funnel)
+    project.kept.put(f"{name}/silver", None, slow_inputs(project, name) or "", {"place": place})
+    return entry
+
+
+def build_review_queue(project: Project, name: str) -> Entry:
+    gold, _ = stored_gold(project, name)
+    (pool, _, inputs), settings = _pool(project, name), project.config.learning
+    candidates = from_groups(_made_from(project, f"{name}/pool_candidates", inputs), Candidate, len(pool))
+    doubts = worth_labelling(pool, candidates, settings.queue_unlabelled)
+    notes = find_notes(project, doubts)
+    unlabelled = [Item("unlabelled", doubts[note_id], note_id, note.text) for note_id, note in notes.items()]
+    texts = {example.note_id: example.text for example in gold.examples}
+    settled = [Item("likely_error", 0, d.note_id, texts.get(d.note_id, ""), d.start, d.end) for d in gold.decisions]
+    queue = rank([*gold.disputes, *_cross_validated(project, name, gold), *unlabelled], settled)
+    facts = dict(Counter(item.reason for item in queue))
+    return project.store.put(f"{name}/review_queue", to_frame(queue, Item), slow_inputs(project, name) or "", facts)
+
+
+def _cross_validated(project: Project, name: str, gold: Gold) -> list[Item]:
+    """Kept while the labels stay the same, so that a weekly refresh trains no folds."""
+    table, inputs, settings = f"{name}/likely_errors", slow_inputs(project, name) or "", project.config.learning
+    if not project.store.is_current(table, inputs):
+        items = likely_errors(trainer_for(project, gold), settings.folds, settings.fold_repeats)
+        project.store.put(table, to_frame(items, Item), inputs)
+    return from_frame(project.store.need(table).read(), Item)
+
+
+def slow_is_stale(project: Project, name: str) -> bool:
+    inputs = slow_inputs(project, name)
+    if inputs is None:
+        return False
+    return not project.kept.is_current(f"{name}/silver", inputs) or queue_is_stale(project, name)
+
+
+def queue_is_stale(project: Project, name: str) -> bool:
+    return not project.store.is_current(f"{name}/review_queue", slow_inputs(project, name) or "")

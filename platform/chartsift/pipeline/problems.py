@@ -1,0 +1,48 @@
+"""Runs a step so that its failure is recorded for `status` and carries no note text."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from chartsift.errors import UserError
+from chartsift.project import Project
+from chartsift.store.files import read_json, write_json
+
+T = TypeVar("T")
+
+
+def attempt(project: Project, step: str, work: Callable[[], T]) -> T:
+    """Raises only UserError, with no other exception chained to it."""
+    record = project.cache / "problems" / f"{step.replace('/', '.')}.json"
+    try:
+        result = work()
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        if type(error).__module__.startswith("dagster"):  # a cancelled run
+            raise
+        message = describe(error)
+    else:
+        record.unlink(missing_ok=True)
+        return result
+    write_json(record, {"step": step, "message": message})
+    raise UserError(message)
+
+
+def describe(error: BaseException) -> str:
+    """Libraries quote their input in their messages, so of theirs only the type and the place are told."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'A file'}: {error.strerror}."
+    frames = traceback.extract_tb(error.__traceback__)
+    places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-8:])
+    return f"Unexpected {type(error).__name__} at {places}. Its message is withheld, as it may quote a note."
+
+
+def problems(project: Project) -> dict[str, str]:
+    """The steps whose last attempt failed, and why. A task that was removed takes its problems with it."""
+    records = filter(None, (read_json(path) for path in sorted(project.cache.glob("problems/[!.]*.json"))))
+    names = project.task_names
+    return {r["step"]: r["message"] for r in records if "/" not in r["step"] or r["step"].split("/")[0] in names}

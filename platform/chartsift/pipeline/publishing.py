@@ -1,0 +1,143 @@
+"""Gathers what is to be shown, builds the warehouse and the reports, and swaps them in."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+from filelock import FileLock
+
+from chartsift.hashing import code_hash, digest
+from chartsift.pipeline.intake import months_of
+from chartsift.pipeline.labels import stored_gold
+from chartsift.pipeline.months import sectioned
+from chartsift.pipeline.overrides import overrides
+from chartsift.pipeline.plan import published_versions, version_to_publish
+from chartsift.project import Project
+from chartsift.report.pages import write_reports
+from chartsift.store.files import replacing, write_json
+from chartsift.store.schema import SOURCES
+from chartsift.store.sql_models import sql_models
+from chartsift.store.tables import Entry
+from chartsift.store.warehouse import Built, build_warehouse, open_warehouse
+
+
+class Edition(NamedTuple):
+    """Everything that one warehouse is built from."""
+
+    versions: dict[str, dict[str, str]]
+    entries: dict[str, list[Entry]]  # by source
+    inputs: str
+
+
+def _edition(project: Project) -> Edition:
+    store, before = project.store, published_versions(project)
+    months = [month for month in months_of(project) if store.entry(f"sections/{month}")]
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for month in months:
+        for source, entry in zip(("notes", "sections"), sectioned(project, month), strict=True):
+            entries[source].append(entry)
+    entries["rejected"] += filter(None, [store.entry("rejected")])
+    versions, learned = {}, []
+    for name in project.task_names:
+        champion, silver = store.entry(f"{name}/champion"), store.entry(f"{name}/silver_checkpoint")
+        learned.append([name, champion and champion.facts])
+        if (version := version_to_publish(project, name)) is None:
+            continue
+        last = before.get(name, {})
+        previous = last.get("previous", "") if last.get("version") == version else last.get("version", "")
+        versions[name] = {"version": version, "previous": previous}
+        for prefix, shown in (("", version), ("previous_", previous)):
+            for source in ("findings", "coverage") if shown else ():
+                entries[prefix + source] += filter(
+                    None, (store.entry(f"{name}/served/{shown}/{source}/{m}") for m in months)
+                )
+        if silver and silver.facts["labels"]:
+            entries["silver_labels"].append(project.kept.need(f"{silver.facts['labels']}/trail"))
+    models = [(model.sql, model.fault) for model in sql_models(project.sql)]
+    code = code_hash("pipeline/*.py", "store/*.py", "report/**/*")
+    contents = {source: [entry.version for entry in own] for source, own in entries.items() if own}
+    return Edition(versions, entries, digest(versions, contents, learned, models, code))
+
+
+def publish_inputs(project: Project) -> str:
+    return _edition(project).inputs
+
+
+def warehouse_is_stale(project: Project) -> bool:
+    return not project.warehouse.exists() or not project.store.is_current("warehouse", publish_inputs(project))
+
+
+def publish(project: Project) -> tuple[Entry, dict[str, Built]]:
+    project.cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(project.cache / "publish.lock"):
+        edition = _edition(project)
+        with replacing(project.warehouse) as draft:
+            built = build_warehouse(draft, sql_models(project.sql), _files(project, edition), project.warehouse)
+            with open_warehouse(draft) as db:
+                write_reports(db, project.reports)
+            # A log that a writer left beside the old file would make the new one unopenable.
+            project.warehouse.with_name(f"{project.warehouse.name}.wal").unlink(missing_ok=True)
+        write_json(project.state / "published.json", published_versions(project) | edition.versions)
+        for name, shown in edition.versions.items():
+            champion = project.store.entry(f"{name}/champion")
+            for version in project.store.children(f"{name}/served"):
+                if champion and version not in (*shown.values(), champion.facts["version"]):
+                    project.store.drop(f"{name}/served/{version}")
+        facts = {
+            "content": edition.inputs,
+            "versions": {name: shown["version"] for name, shown in edition.versions.items()},
+            "faults": [result.fault for result in built.values() if result.fault],
+            "failed_tests": [
+                f"{name}.{test}" for name, result in built.items() for test, n in result.broken.items() if n
+            ],
+        }
+        return project.store.put("warehouse", None, edition.inputs, facts), built
+
+
+def _files(project: Project, edition: Edition) -> dict[str, list[Path]]:
+    """The stored tables, and for every source one more file: what is worked out now, or else no rows."""
+    frames = {name: [source.frame()] for name, source in SOURCES.items()}
+    for name in project.task_names:
+        for source, frame in _task_tables(project, name, edition).items():
+            frames[source].append(frame)
+    extra = {source: project.store.put(f"warehouse/{source}", pl.concat(own), "") for source, own in frames.items()}
+    return {s: [e.file for e in [*edition.entries.get(s, []), extra[s]] if e.file] for s in SOURCES}
+
+
+def _task_tables(project: Project, name: str, edition: Edition) -> dict[str, pl.DataFrame]:
+    shown, champion = edition.versions.get(name), project.store.entry(f"{name}/champion")
+    if not shown or not champion:
+        return {"tasks": SOURCES["tasks"].frame([(name, None, None, None, None, None)])}
+    gold, _ = stored_gold(project, name)
+    cards = [checkpoint.card for checkpoint in project.shelf.all() if checkpoint.card.task.name == name]
+    why = "; ".join(champion.facts["why"])
+    rows = {
+        "tasks": [(name, gold.task.kind, shown["version"], shown["previous"] or None, champion.facts["version"], why)],
+        "agreement": [(name, *agreement) for agreement in gold.agreement],
+        "decisions": [
+            (name, d.id, d.note_id, d.action, d.start, d.end, d.label, d.put and d.put.label, d.who, d.when, d.row)
+            for d in gold.decisions
+        ],
+        "model_versions": [
+            (
+                name,
+                c.version,
+                c.stage,
+                c.created_at,
+                base and base.name,
+                base and base.revision,
+                c.gold_version,
+                c.model_dump_json(),
+            )
+            for c in cards
+            for base in [c.models.get("base")]
+        ],
+    }
+    scores = [entry.read() for card in cards if (entry := project.kept.entry(f"{name}/metrics/{card.version}"))]
+    findings = [entry for entry in edition.entries["findings"] if entry.facts["model_version"] == shown["version"]]
+    return {
+        **{source: SOURCES[source].frame(own) for source, own in rows.items()},
+        "metrics": pl.concat([SOURCES["metrics"].frame(), *scores]),
+        "overrides": overrides(project, gold, findings),
+    }

@@ -1,0 +1,104 @@
+"""A month's candidates and findings, kept by model version so that a new champion never disturbs the old one's."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import polars as pl
+
+from chartsift.errors import UserError
+from chartsift.extract.findings import Candidate, Unit
+from chartsift.extract.notes import join
+from chartsift.kinds import kind_of
+from chartsift.pipeline.months import sectioned
+from chartsift.pipeline.plan import month_inputs, unserved, versions_of
+from chartsift.project import Project
+from chartsift.store.records import from_groups, to_groups
+from chartsift.store.schema import SOURCES
+from chartsift.store.tables import Entry
+
+_NOTES_AT_ONCE = 10_000
+
+
+class _Chunk(NamedTuple):
+    first: int  # the place of its first section in the month
+    starts: list[int]
+    units: list[Unit]
+    hashes: dict[str, str]
+
+
+def _versions(project: Project, name: str, month: str, together: Collection[str]) -> list[str]:
+    """The champion; and first the published version, if this run leaves it in service with new notes unread."""
+    champion, published = versions_of(project, name)
+    if champion is None:
+        raise UserError(f"{name} has no champion yet. Materialize its learning assets first, or use `chartsift run`.")
+    staying = published not in (None, champion) and not set(unserved(project, name, champion)) <= set(together)
+    return (
+        [published, champion] if published and staying and month in unserved(project, name, published) else [champion]
+    )
+
+
+def _chunks(notes: Entry, sections: Entry) -> Iterator[_Chunk]:
+    first = 0
+    for part in notes.scan().select("note_id", "text", "text_hash").collect().iter_slices(_NOTES_AT_ONCE):
+        texts = dict(part.select("note_id", "text").iter_rows())
+        rows = sections.scan().join(part.lazy(), on="note_id", how="semi", maintain_order="left").collect().rows()
+        units = [Unit(texts[note_id][start:end], note_id, section) for note_id, section, start, end in rows]
+        yield _Chunk(first, [row[2] for row in rows], units, dict(part.select("note_id", "text_hash").iter_rows()))
+        first += len(rows)
+
+
+def build_candidates(project: Project, name: str, month: str, together: Collection[str]) -> Entry:
+    """`together` are the months of this run."""
+    return [_candidates(project, name, version, month) for version in _versions(project, name, month, together)][-1]
+
+
+def _candidates(project: Project, name: str, version: str, month: str) -> Entry:
+    notes, sections = sectioned(project, month)
+    table, inputs = f"{name}/served/{version}/candidates/{month}", month_inputs(sections)
+    if not project.store.is_current(table, inputs):
+        checkpoint, frames = project.shelf.get(version), [to_groups([], Candidate)]
+        for chunk in _chunks(notes, sections):
+            candidates = kind_of(checkpoint.card.task).propose(checkpoint, chunk.units, project.runtime)
+            frames.append(to_groups(candidates, Candidate).with_columns(pl.col("unit") + chunk.first))
+        project.store.put(table, pl.concat(frames), inputs, {"model_version": version})
+    return project.store.need(table)
+
+
+def build_findings(project: Project, name: str, month: str, together: Collection[str]) -> Entry:
+    return [_findings(project, name, version, month) for version in _versions(project, name, month, together)][-1]
+
+
+def _findings(project: Project, name: str, version: str, month: str) -> Entry:
+    stored = _candidates(project, name, version, month)
+    notes, sections = sectioned(project, month)
+    if stored.inputs != month_inputs(sections):  # new notes came in between the two reads
+        return _findings(project, name, version, month)
+    checkpoint = project.shelf.get(version)
+    findings, coverage = [SOURCES["findings"].frame()], [SOURCES["coverage"].frame()]
+    for chunk in _chunks(notes, sections):
+        own = stored.scan().with_columns(pl.col("unit") - chunk.first)
+        own = own.filter(pl.col("unit").is_between(0, len(chunk.units), closed="left"))
+        candidates = from_groups(own.collect(), Candidate, len(chunk.units))
+        outcomes = kind_of(checkpoint.card.task).revise(checkpoint, chunk.units, candidates, project.runtime)
+        found, covered = [], []
+        for note_id, group in groupby(zip(chunk.units, chunk.starts, outcomes, strict=True), lambda row: row[0].owner):
+            parts = list(group)
+            _, status, reason = join((start, outcome._replace(findings=[])) for _, start, outcome in parts)
+            covered.append((name, version, note_id, chunk.hashes[note_id], status, reason))
+            for unit, start, outcome in parts if status == "ok" else []:
+                about = name, version, note_id, unit.section
+                found += [(*about, *f.shifted(start), unit.text[f.start : f.end]) for f in outcome.findings]
+        findings.append(SOURCES["findings"].frame(found))
+        coverage.append(SOURCES["coverage"].frame(covered))
+    table, statuses = pl.concat(findings), pl.concat(coverage)
+    facts = {
+        "model_version": version,
+        "notes": statuses.height,
+        **Counter(statuses["status"]),
+        **Counter(table["action"]),
+    }
+    place = f"{name}/served/{version}"
+    project.store.put(f"{place}/coverage/{month}", statuses, stored.inputs)
+    return project.store.put(f"{place}/findings/{month}", table, stored.inputs, facts)

@@ -1,0 +1,85 @@
+"""A project folder: where everything is."""
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chartsift.config import Config, ModelSettings, read_config
+from chartsift.errors import UserError
+from chartsift.learn.checkpoint import Shelf
+from chartsift.store.files import read_json, write_json
+from chartsift.store.tables import Store
+from chartsift.tasks.load import is_task_name, load_task, site_files
+from chartsift.tasks.schema import Task
+
+if TYPE_CHECKING:
+    from chartsift.models.runtime import Runtime
+
+FORMAT = 1
+CONFIG_FILE = "chartsift.toml"
+
+
+class Project:
+    """Reads the config once, so make a new one for each piece of work."""
+
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.config_file = self.root / CONFIG_FILE
+        if not self.config_file.is_file():
+            raise UserError(f"{self.root} has no {CONFIG_FILE}. Pass --project DIR, or make one with `chartsift init`.")
+        self.notes, self.tasks, self.sql = self.root / "notes", self.root / "tasks", self.root / "sql"
+        self.warehouse, self.reports = self.root / "warehouse.duckdb", self.root / "reports"
+        self.cache, self.state = self.root / ".chartsift" / "cache", self.root / ".chartsift" / "state"
+        self.store = Store(self.cache / "store")
+        self.kept = Store(self.state / "store")  # what could not be made again the same
+        self.shelf = _shelf(self.state / "models")
+        self._check_format()
+
+    @cached_property
+    def config(self) -> Config:
+        return read_config(self.config_file)
+
+    @property
+    def task_names(self) -> list[str]:
+        return sorted(filter(is_task_name, {*self.config.tasks, *site_files(self.tasks)}))
+
+    def check_task_names(self) -> None:
+        """Raises for a task that `task_names` leaves out."""
+        for name in sorted({*self.config.tasks, *site_files(self.tasks)} - set(self.task_names)):
+            self.task(name)
+
+    def task(self, name: str) -> Task:
+        return load_task(name, self.tasks)
+
+    def gold(self, task: str) -> Path:
+        return self.root / "gold" / task
+
+    def adjudications(self, task: str) -> Path:
+        return self.root / "adjudications" / f"{task}.csv"
+
+    @property
+    def runtime(self) -> "Runtime":
+        return _runtime(self.config.models, self.cache / "calls.sqlite")
+
+    def _check_format(self) -> None:
+        marker = self.state / "format.json"
+        stored = read_json(marker)
+        if stored is None:
+            self.state.parent.mkdir(mode=0o700, exist_ok=True)
+            write_json(marker, {"format": FORMAT})
+        elif stored["format"] > FORMAT:
+            raise UserError(
+                f"{self.root} is in format {stored['format']}, and this chartsift reads up to {FORMAT}. Upgrade it."
+            )
+
+
+_shelf = lru_cache(maxsize=4)(Shelf)
+
+
+@lru_cache(maxsize=1)
+def _runtime(settings: ModelSettings, calls: Path) -> "Runtime":
+    """Shared by every step in a process, so that a model loads once."""
+    from chartsift.models.calls import Calls
+    from chartsift.models.runtime import Runtime
+
+    return Runtime(settings, Calls(calls))

@@ -1,0 +1,80 @@
+"""Ranks what a person should look at."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from chartsift.extract.findings import Candidate
+from chartsift.gold.example import Example
+from chartsift.learn.training import Trainer, part
+from chartsift.review.items import Item, Reason
+
+
+def likely_errors(trainer: Trainer, folds: int, repeats: int) -> list[Item]:
+    """Labels that every repeat of a cross-validation disputes in the same way. Test data is never mined."""
+    examples = [*part(trainer.gold, "train"), *part(trainer.gold, "validation")]
+    opinions = []
+    for repeat in range(repeats):
+        with trainer.folds(examples, folds, repeat) as trained:
+            opinions.append(
+                [item for fold in trained for item in trainer.kind.suspects(trainer.task, fold, trainer.runtime)]
+            )
+    return agreed(opinions)
+
+
+def agreed(opinions: Sequence[Sequence[Item]]) -> list[Item]:
+    """The items that all models raise, as sure as the least sure of them."""
+    items = list(opinions[0])
+    for others in opinions[1:]:
+        by_question = _by_note(others)
+        matched = []
+        for item in items:
+            same = [
+                o
+                for o in by_question[item.note_id]
+                if _touch(o, item) and (o.label, o.suggestion) == (item.label, item.suggestion)
+            ]
+            if same:
+                matched.append(item._replace(priority=min(item.priority, max(other.priority for other in same))))
+        items = matched
+    return items
+
+
+def worth_labelling(pool: Sequence[Example], candidates: Sequence[list[Candidate]], most: int) -> dict[str, float]:
+    """The notes whose passages leave the model most in doubt, by id. The same words are asked about once."""
+    doubts: dict[str, tuple[float, str]] = {}
+    for passage, row in zip(pool, candidates, strict=True):
+        doubt = sum(1 - abs(2 * candidate.score - 1) for candidate in row if candidate.score is not None)
+        doubts.setdefault(" ".join(passage.text.lower().split()), (doubt, passage.note_id))
+    notes: dict[str, float] = {}
+    for doubt, note_id in sorted(doubts.values(), reverse=True):
+        if len(notes) < most:
+            notes.setdefault(note_id, doubt)
+    return notes
+
+
+def rank(items: Iterable[Item], settled: Iterable[Item]) -> list[Item]:
+    """`settled` are the stretches that a person has decided on, which are not asked about again."""
+    decided, order = _by_note(settled), get_args(Reason)
+    open_items = [
+        item
+        for item in items
+        if item.reason == "text_changed"
+        or not any(d.text == item.text and _touch(d, item) for d in decided[item.note_id])
+    ]
+    return sorted(
+        open_items, key=lambda item: (order.index(item.reason), -item.priority, item.note_id, item.start or 0)
+    )
+
+
+def _by_note(items: Iterable[Item]) -> dict[str, list[Item]]:
+    by_note = defaultdict(list)
+    for item in items:
+        by_note[item.note_id].append(item)
+    return by_note
+
+
+def _touch(a: Item, b: Item) -> bool:
+    if a.start is None or a.end is None or b.start is None or b.end is None:
+        return a.start == b.start and a.label == b.label
+    return a.start < b.end and b.start < a.end

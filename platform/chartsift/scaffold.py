@@ -1,0 +1,71 @@
+"""Makes new projects."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomlkit
+
+from chartsift.config import PROFILES
+from chartsift.errors import UserError
+from chartsift.project import CONFIG_FILE
+from chartsift.store.files import write_text
+from chartsift.tasks.load import builtin_names, site_files
+
+SAMPLES = Path(__file__).parent / "sample"
+_DEMO_MARK = "# The sample project."
+_TEMPLATE = """\
+profile = "{profile}"
+tasks = {tasks}  # the files in tasks/ are on too
+
+# Any hub name or local folder may replace a model.
+[models]
+{models}
+[notes]
+# time_zone = "America/Chicago"  # set it if your export's times are in UTC
+# date_order = "mdy"             # or "dmy"; needed only when a file's dates do not tell
+
+# Only for columns whose names chartsift does not recognise.
+[notes.columns]
+# text = "Narrative"
+"""
+_SMALL = "\n[learning]\npool_size = 80\nqueue_unlabelled = 10\n"
+
+
+def make_project(root: Path, tasks: Sequence[str], profile: str = "cpu") -> Path:
+    """Keeps whatever notes, tasks and gold the folder holds already."""
+    if (root / CONFIG_FILE).exists():
+        raise UserError(f"{root} is a project already. Edit its {CONFIG_FILE}, or name another folder.")
+    _write(root, tasks, profile, "", "")
+    return root
+
+
+def make_demo(root: Path, task: str = "four_ms") -> Path:
+    """An earlier demo in the folder is kept as it is. Sample notes never join anything else."""
+    config = root / CONFIG_FILE
+    if config.exists() and config.read_text(encoding="utf-8").startswith(_DEMO_MARK):
+        return root
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise UserError(f"{root} is not empty. Name a new folder for the demo.")
+    _check([task], root)
+    shutil.copytree(SAMPLES / task, root, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    _write(root, [task], "cpu", f"{_DEMO_MARK} All of its text is synthetic.\n", _SMALL)
+    return root
+
+
+def _check(tasks: Sequence[str], root: Path) -> None:
+    if unknown := [task for task in tasks if task not in [*builtin_names(), *site_files(root / "tasks")]]:
+        raise UserError(
+            f"No built-in task is named `{unknown[0]}`. Use one of {', '.join(builtin_names())}; "
+            "a task of your own is a file in tasks/."
+        )
+
+
+def _write(root: Path, tasks: Sequence[str], profile: str, head: str, tail: str) -> None:
+    _check(tasks, root)
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in ["notes", "tasks", "adjudications", "sql", *(f"gold/{task}" for task in tasks)]:
+        (root / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    names = tomlkit.item(list(dict.fromkeys(tasks))).as_string()
+    body = _TEMPLATE.format(profile=profile, tasks=names, models=tomlkit.dumps(PROFILES[profile]))
+    write_text(root / CONFIG_FILE, head + body + tail)

@@ -1,0 +1,56 @@
+"""Typed records as table rows, and back."""
+
+import types
+import typing
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import polars as pl
+from pydantic import TypeAdapter
+
+from chartsift.gold.example import Example
+
+T = TypeVar("T")
+R = TypeVar("R", bound=tuple[Any, ...])
+_TYPES = {int: pl.Int64, float: pl.Float64, bool: pl.Boolean, str: pl.String}
+EXAMPLE = TypeAdapter(Example)
+
+
+def columns_of(record: type) -> dict[str, Any]:
+    """A flat NamedTuple's fields as a polars schema."""
+
+    def column(hint: Any) -> Any:
+        optional = typing.get_origin(hint) in (types.UnionType, typing.Union)
+        return _TYPES.get(typing.get_args(hint)[0] if optional else hint, pl.String)
+
+    return {name: column(hint) for name, hint in typing.get_type_hints(record).items()}
+
+
+def to_frame(records: Iterable[tuple[Any, ...]], record: type) -> pl.DataFrame:
+    return pl.DataFrame([tuple(row) for row in records], columns_of(record), orient="row")
+
+
+def from_frame(frame: pl.DataFrame, record: type[R]) -> list[R]:
+    return [record(*row) for row in frame.select(*columns_of(record)).iter_rows()]
+
+
+def to_groups(groups: Sequence[Sequence[tuple[Any, ...]]], record: type) -> pl.DataFrame:
+    """Lists of records in one table, whose `unit` column says which list each is from."""
+    rows = [(unit, *row) for unit, group in enumerate(groups) for row in group]
+    return pl.DataFrame(rows, {"unit": pl.Int64, **columns_of(record)}, orient="row")
+
+
+def from_groups(frame: pl.DataFrame, record: type[R], count: int) -> list[list[R]]:
+    groups: list[list[R]] = [[] for _ in range(count)]
+    for unit, row in zip(frame["unit"], from_frame(frame, record), strict=True):
+        groups[unit].append(row)
+    return groups
+
+
+def documents_frame(values: Iterable[T], shape: TypeAdapter[T]) -> pl.DataFrame:
+    """For nested values that only Python reads: one JSON document a row."""
+    return pl.DataFrame({"json": [shape.dump_json(value).decode() for value in values]}, {"json": pl.String})
+
+
+def frame_documents(frame: pl.DataFrame, shape: TypeAdapter[T]) -> list[T]:
+    return [shape.validate_json(row) for row in frame["json"]]

@@ -1,0 +1,110 @@
+"""SQL models: one SELECT a file, with its description and tests in the comment above it."""
+
+import re
+from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.optimizer.scope import traverse_scope
+
+from chartsift.config import read_settings_text
+from chartsift.errors import UserError
+
+_TEST = re.compile(r"(unique|not_null|accepted_values|holds) (.+)")
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+
+
+class Test(NamedTuple):
+    name: str
+    query: str  # counts the rows that break it
+
+
+class SqlModel(NamedTuple):
+    name: str
+    file: str
+    sql: str
+    description: str = ""
+    reads: frozenset[str] = frozenset()
+    tests: tuple[Test, ...] = ()
+    fault: str | None = None  # why a site's file cannot be built
+
+    @property
+    def staging(self) -> bool:
+        return self.file.startswith("staging/")
+
+    @property
+    def built_in(self) -> bool:
+        return not self.file.startswith("sql/")
+
+
+def site_sql(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*.sql") if not path.name.startswith((".", "~")))
+
+
+def sql_models(folder: Path) -> list[SqlModel]:
+    """The built-in models, then those in a site's folder, each after the ones that it reads."""
+    package = Path(str(files("chartsift.dbt_like_sql") / "__init__.py")).parent
+    models = {
+        p.stem: _parse(p.stem, f"{p.parent.name}/{p.name}", p.read_text("utf-8"))
+        for p in sorted(package.glob("*/*.sql"))
+    }
+    for path in site_sql(folder):
+        name, file = path.stem.lower(), f"sql/{path.relative_to(folder).as_posix()}"
+        try:
+            if name in models or not _NAME.fullmatch(name) or name.startswith("raw_"):
+                name = "invalid_" + re.sub(r"[^a-z0-9]", "_", file.lower())
+                raise UserError(
+                    f"{file}: its name is taken or is no table name. Rename it, in letters, digits and `_`."
+                )
+            models[name] = _parse(name, file, read_settings_text(path))
+        except UserError as error:
+            models[name] = SqlModel(name, file, "", fault=str(error))
+    while True:
+        try:
+            graph = {name: sorted(model.reads & models.keys()) for name, model in models.items()}
+            return [models[name] for name in TopologicalSorter(graph).static_order()]
+        except CycleError as error:
+            model = models[error.args[1][0]]
+            fault = f"{model.file}: it reads itself, by way of {' > '.join(error.args[1])}. Break the circle."
+            models[model.name] = model._replace(reads=frozenset(), fault=fault)
+
+
+@lru_cache(maxsize=256)
+def _parse(name: str, file: str, sql: str) -> SqlModel:
+    try:
+        statements = [s for s in sqlglot.parse(sql, "duckdb") if s and not isinstance(s, exp.Semicolon)]
+    except sqlglot.errors.SqlglotError as error:
+        lines = [f", line {detail['line']}" for detail in getattr(error, "errors", [])[:1]]
+        raise UserError(f"{file}{''.join(lines)}: not valid SQL. Mend it there.") from None
+    if len(statements) != 1 or not isinstance(statements[0], exp.Query):
+        raise UserError(f"{file}: a model is one SELECT. Remove any other statement.")
+    # By scope, since a CTE may be named after the table that it reads.
+    sources = (source for scope in traverse_scope(statements[0]) for source in scope.sources.values())
+    reads = frozenset(source.name.lower() for source in sources if isinstance(source, exp.Table))
+    header = re.match(r"(?:\s*--.*\n)*", sql)
+    comments = [line.strip().removeprefix("--").strip() for line in header[0].splitlines()] if header else []
+    tests = [_test(name, file, line[5:].strip()) for line in comments if line.startswith("test:")]
+    description = " ".join(line for line in comments if line and not line.startswith("test:"))
+    return SqlModel(name, file, sql, description, reads, tuple({test.name: test for test in tests}.values()))
+
+
+def _test(model: str, file: str, line: str) -> Test:
+    match = _TEST.fullmatch(line)
+    if not match or (match[1] in ("accepted_values", "holds") and ":" not in match[2]):
+        raise UserError(
+            f"{file}: a test is `unique a, b`, `not_null a, b`, `accepted_values a: 'x', 'y'` "
+            "or `holds name: condition`."
+        )
+    subject, _, rest = match[2].partition(":")
+    breaking = {
+        "unique": f'select 1 from "{model}" group by {subject} having count(*) > 1',
+        "not_null": f'from "{model}" where ' + " or ".join(f"{column} is null" for column in subject.split(",")),
+        "accepted_values": f'from "{model}" where {subject} not in ({rest})',
+        "holds": f'from "{model}" where not ({rest})',
+    }
+    name = subject if match[1] == "holds" else f"{match[1]} {subject}"
+    return Test(re.sub(r"\W+", "_", name.strip(), flags=re.ASCII), f"select count(*) from ({breaking[match[1]]})")

@@ -1,0 +1,82 @@
+"""Immutable Parquet files under content names, each reached through a pointer that is swapped whole."""
+
+import hashlib
+import io
+import shutil
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from chartsift.errors import UserError
+from chartsift.hashing import digest
+from chartsift.store.files import read_json, replacing, write_json
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_GRACE_SECONDS = 3600  # how long a reader may still hold a superseded file's name
+
+
+class Entry(NamedTuple):
+    version: str  # a hash of the content
+    inputs: str  # names what it was made from; it is stale when that has changed
+    rows: int
+    facts: dict[str, Any]  # never note text
+    file: Path | None
+
+    def scan(self) -> "pl.LazyFrame":
+        import polars as pl
+
+        return pl.scan_parquet(str(self.file), glob=False, hive_partitioning=False)
+
+    def read(self) -> "pl.DataFrame":
+        return self.scan().collect()
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def put(
+        self, name: str, frame: "pl.DataFrame | None", inputs: str, facts: Mapping[str, Any] | None = None
+    ) -> Entry:
+        """With no frame, the entry is its facts alone."""
+        folder, before = self.root / name, self.entry(name)
+        version, file = digest(facts), None
+        if frame is not None:
+            buffer = io.BytesIO()
+            frame.rechunk().write_parquet(buffer)
+            version = hashlib.sha256(buffer.getbuffer()).hexdigest()[:16]
+            file = folder / f"{version}.parquet"
+            with replacing(file) as draft:
+                draft.write_bytes(buffer.getbuffer())
+        entry = Entry(version, inputs, 0 if frame is None else frame.height, dict(facts or {}), file)
+        write_json(folder / "current.json", entry._asdict() | {"file": file and file.name})
+        if before and before.file and before.file != file:
+            before.file.touch()  # its grace starts now
+        for old in folder.glob("*.parquet"):
+            if old != file and old.stat().st_mtime < time.time() - _GRACE_SECONDS:
+                old.unlink(missing_ok=True)
+        return entry
+
+    def entry(self, name: str) -> Entry | None:
+        pointer = read_json(self.root / name / "current.json")
+        if pointer is None:
+            return None
+        return Entry(**pointer | {"file": pointer["file"] and self.root / name / pointer["file"]})
+
+    def need(self, name: str) -> Entry:
+        if entry := self.entry(name):
+            return entry
+        raise UserError(f"{name} has not been built yet. Materialize it first, or use `chartsift run`.")
+
+    def is_current(self, name: str, inputs: str) -> bool:
+        entry = self.entry(name)
+        return entry is not None and entry.inputs == inputs
+
+    def children(self, name: str) -> list[str]:
+        return sorted(path.name for path in (self.root / name).glob("*") if path.is_dir())
+
+    def drop(self, name: str) -> None:
+        shutil.rmtree(self.root / name, ignore_errors=True)

@@ -1,0 +1,55 @@
+"""What every sensor and schedule shares: the project, the runs under way, and run requests."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import dagster as dg
+
+from chartsift.errors import UserError
+from chartsift.pipeline.triggers import Triggers
+from chartsift.project import Project
+from chartsift.resources.instance import TASK_TAG, range_tags
+from chartsift.resources.project import ProjectResource
+
+_UNDER_WAY = [getattr(dg.DagsterRunStatus, name) for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
+
+
+class Tick:
+    def __init__(self, context: dg.SensorEvaluationContext, project: Project) -> None:
+        self.project, self.instance = project, context.instance
+        self.triggers = Triggers(context.cursor, time.time(), project.config.automation.attempts)
+        self._runs = context.instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY))
+
+    def busy(self, *jobs: str, task: str | None = None) -> bool:
+        """Whether one of these jobs is under way, for this task if one is named."""
+        return any(run.job_name in jobs and (not task or run.tags.get(TASK_TAG, task) == task) for run in self._runs)
+
+
+def watching(name: str, job: Any, look: Callable[[Tick], Iterator[dg.RunRequest]]) -> dg.SensorDefinition:
+    """A sensor that runs from the start. `look`'s docstring describes it."""
+
+    @dg.sensor(
+        name=name,
+        job=job,
+        description=look.__doc__,
+        minimum_interval_seconds=3,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SensorResult:
+        try:
+            tick = Tick(context, project.open())
+        except UserError as error:
+            raise dg.Failure(str(error)) from None
+        requests = list(look(tick))
+        reason = None if requests else "Nothing is due."
+        return dg.SensorResult(run_requests=requests, skip_reason=reason, cursor=tick.triggers.cursor)
+
+    return sensor
+
+
+def request(
+    key: str | None, task: str | None = None, assets: Sequence[dg.AssetKey] | None = None, months: Sequence[str] = ()
+) -> dg.RunRequest:
+    tags = ({TASK_TAG: task} if task else {}) | (range_tags(months) if len(months) > 1 else {})
+    return dg.RunRequest(key, tags=tags, asset_selection=assets, partition_key=months[0] if len(months) == 1 else None)
