@@ -3,11 +3,14 @@
 import csv
 import json
 import sys
+from decimal import Decimal
 from enum import StrEnum
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic_core import to_json
 
 from chartsift.cli.output import (
     JsonOption,
@@ -84,28 +87,26 @@ def sql(
 
     with open_warehouse(Project(project).warehouse) as db:
         try:
-            relation = db.sql(query)
-            if relation is None:
-                return
-            # A subquery renames columns that share a name, so that none is lost from a JSON object.
-            relation = relation.project("*")
+            cursor = db.execute(query)
+            columns = [column[0] for column in cursor.description or []]
+            rows = chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
             if form is Format.json:
-                print("[" + ",\n".join(row for (row,) in relation.query("result", _AS_JSON).fetchall()) + "]")
+                if len(set(columns)) < len(columns):
+                    raise UserError("Two columns share a name, and a JSON object holds only one. Rename one with `as`.")
+                print("[" + ",\n".join(_json(dict(zip(columns, row, strict=True))) for row in rows) + "]")
             elif form is Format.csv:
-                writer = csv.writer(sys.stdout, lineterminator="\n")
-                writer.writerow(map(_not_formula, relation.columns))
-                while rows := relation.fetchmany(10_000):
-                    writer.writerows(map(_not_formula, row) for row in rows)
+                csv.writer(sys.stdout).writerows(map(_not_formula, row) for row in chain([columns], rows))
             else:
-                rows = relation.fetchmany(_TABLE_ROWS + 1)
-                print_table(relation.columns, rows[:_TABLE_ROWS])
-                if len(rows) > _TABLE_ROWS:
+                print_table(columns, list(islice(rows, _TABLE_ROWS)))
+                if next(rows, None):
                     say(f"These are the first {_TABLE_ROWS} rows. --format csv gives all.")
         except duckdb.Error as error:
             raise UserError(str(error)) from None
 
 
-_AS_JSON = "select to_json(result) from result"
+def _json(row: dict[str, object]) -> str:
+    numbers = {name: float(value) for name, value in row.items() if isinstance(value, Decimal)}
+    return to_json(row | numbers, inf_nan_mode="null", bytes_mode="base64", fallback=str).decode()
 
 
 def _not_formula(value: object) -> object:

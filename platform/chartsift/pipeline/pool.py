@@ -124,7 +124,7 @@ def build_review_queue(project: Project, name: str) -> Entry:
     texts = {example.note_id: example.text for example in gold.examples}
     settled = [Item("likely_error", 0, d.note_id, texts.get(d.note_id, ""), d.start, d.end) for d in gold.decisions]
     queue = rank([*gold.disputes, *_cross_validated(project, name, gold), *unlabelled], settled)
-    facts = dict(Counter(item.reason for item in queue))
+    facts = dict(Counter(str(item.reason) for item in queue))
     return project.store.put(f"{name}/review_queue", to_frame(queue, Item), slow_inputs(project, name) or "", facts)
 
 

@@ -1,0 +1,48 @@
+"""What the benchmarks on MACCROBAT2020's case reports share."""
+
+import json
+import random
+from pathlib import Path
+
+from chartsift.config import Config
+from chartsift.evaluate.checkpoints import headline_counts
+from chartsift.evaluate.tally import Counts
+from chartsift.extract.passages import cut
+from chartsift.gold.example import Example, Span
+from chartsift.gold.split import assign_splits
+from chartsift.learn.checkpoint import Checkpoint
+from chartsift.learn.training import part
+from chartsift.models.calls import Calls
+from chartsift.models.runtime import Runtime
+from chartsift.notes.sentences import split_sentences
+from chartsift.tasks.load import load_task
+from chartsift.tasks.schema import Task
+
+
+def read_reports(path: Path) -> list[Example]:
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+    spans = [sorted({Span(span["start"], span["end"], span["label"]) for span in row["spans"]}) for row in rows]
+    return assign_splits([Example(r["note_id"], r["text"], tuple(own)) for r, own in zip(rows, spans, strict=True)])
+
+
+def task_with(seed: int, reviser: str = "choose") -> Task:
+    task = load_task("case_reports", Path(__file__).parent / "tasks")
+    training = task.training.model_copy(update={"seed": seed})
+    return task.model_copy(update={"training": training, "reviser": task.reviser.model_copy(update={"mode": reviser})})
+
+
+def runtime_for(models: list[str], calls: Path | None = None) -> Runtime:
+    """`models` are settings such as `device=cuda`."""
+    return Runtime(Config.model_validate({"models": dict(m.split("=") for m in models)}).models, Calls(calls))
+
+
+def sentences(reports: list[Example], seed: int) -> list[Example]:
+    """The training reports' sentences, shuffled."""
+    found = [cut(report, *extent) for report in part(reports, "train") for extent in split_sentences(report.text)]
+    random.Random(seed).shuffle(found)
+    return found
+
+
+def test_counts(checkpoint: Checkpoint | None, reports: list[Example], runtime: Runtime) -> Counts:
+    assert checkpoint is not None
+    return headline_counts(checkpoint, part(reports, "test"), runtime)
