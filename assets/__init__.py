@@ -1,1 +1,6 @@
 """Dagster assets: each calls one step and reports counts."""
+
+import warnings
+
+# One run for a range of months is what lets a model load once; Dagster marks that one parameter as beta.
+warnings.filterwarnings("ignore", message="Parameter `backfill_policy` of function `asset` is currently in beta")

@@ -50,7 +50,7 @@ def main() -> None:
     spoiled, planted = corrupt(reports, list(task.labels), options.seed)
     with tempfile.TemporaryDirectory() as folder:
         trainer = Trainer(task, runtime, Shelf(Path(folder)), spoiled)
-        queue = rank(likely_errors(trainer, folds=5, repeats=2), [])
+        queue = rank(likely_errors(trainer, folds=5, repeats=1), [])
         hits = [any(overlap(span, item) for span in planted[item.note_id]) for item in queue]
         mended = [adjudicate(*pair, queue) for pair in zip(spoiled, reports, strict=True)]
         result = {

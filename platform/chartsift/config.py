@@ -43,7 +43,7 @@ class ModelSettings(Settings):
     tagger: str
     language: str  # answers `choose` questions
     writer: str  # writes JSON; fetched only when a task asks for that
-    teacher: str | None = None  # makes silver labels; `language` unless set
+    teacher: str | None = None  # makes silver labels and doubts gold ones; `language` unless set
     retriever: str
     device: Literal["cpu", "cuda"]
     four_bit: bool
@@ -51,11 +51,15 @@ class ModelSettings(Settings):
         bool  # whether questions about a span carry its context and exemplars; small models do worse with them
     )
 
+    @property
+    def teacher_name(self) -> str:
+        return self.teacher or self.language
+
 
 class Learning(Settings):
     pool_size: int = Field(default=2000, ge=0)  # passages
     folds: int = Field(default=5, ge=2)
-    fold_repeats: int = Field(default=2, ge=1)
+    fold_repeats: int = Field(default=1, ge=1)
     queue_unlabelled: int = Field(default=25, ge=0)
     margin: float = Field(default=0.005, ge=0)  # the F1 gain that a challenger needs,
     confidence: float = Field(default=0.9, ge=0.5, le=1)  # and the share of paired resamples that it must win

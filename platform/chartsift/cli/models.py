@@ -144,5 +144,5 @@ def fetch(
     settings = (site.config if site else default_config()).models
     tasks = [site.task(name) for name in site.task_names] if site else map(load_task, builtin_names())
     names = {name for task in tasks for name in kind_of(task).models(task, settings, True).values()}
-    for name in sorted(names | {settings.teacher or settings.language} | ({settings.writer} if everything else set())):
+    for name in sorted(names | {settings.teacher_name} | ({settings.writer} if everything else set())):
         show(f"{name}: {resolve(name).folder}")

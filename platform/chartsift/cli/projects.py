@@ -70,6 +70,8 @@ def run(
         raise UserError("--from is after --to. Swap them.")
     site = Project(project)
     runner = Runner(site)
+    site.runtime.calls.reached.clear()
+    site.shelf.trained.clear()
     # `undated` sorts after every month, so any range leaves it out.
     runner.everything(full, lambda month: not (first or last) or (first or "") <= month <= (last or "9999-12"))
     counts = totals(site)

@@ -21,7 +21,7 @@ from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
 from chartsift.learn.calibration import Trial, calibrate, load_trials, save_trials
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.learn.silver import label_pool
-from chartsift.learn.suspects import suspect_spans
+from chartsift.learn.suspects import seconded, suspect_spans
 from chartsift.models.runtime import Runtime
 from chartsift.models.tagger import Tagger
 from chartsift.review.items import Item
@@ -126,7 +126,8 @@ class Spans:
         # Not through the runtime: a fold's weights are used once, so its calls would only fill the cache.
         tagger = Tagger(fold.weights, runtime.settings.device)
         rows = zip(fold.unseen, tag(tagger, [Unit(example.text) for example in fold.unseen]), strict=True)
-        return [item for example, candidates in rows for item in suspect_spans(example, candidates)]
+        items = [item for example, candidates in rows for item in suspect_spans(example, candidates)]
+        return seconded(task, items, runtime.language(runtime.settings.teacher_name))
 
     def label_silver(
         self,
@@ -137,7 +138,7 @@ class Spans:
         runtime: Runtime,
     ) -> SilverLabels:
         settings, exemplars = runtime.settings, _exemplars(checkpoint.folder)
-        teacher = runtime.language(settings.teacher or settings.language)
+        teacher = runtime.language(settings.teacher_name)
         advisers = Advisers(
             checkpoint.card.task, exemplars, runtime.retriever(settings.retriever), teacher, settings.long_prompts
         )

@@ -1,10 +1,14 @@
-"""Where a tagger that never saw an example disagrees with its spans."""
+"""Where a tagger that never saw an example, and a teacher with no training, both disagree with its spans."""
 
 from collections.abc import Sequence
 
 from chartsift.extract.findings import Candidate
+from chartsift.extract.passages import one_line
+from chartsift.extract.prompts import YES_NO, definition, render
 from chartsift.gold.example import Example, Span, overlap
+from chartsift.models.language import LanguageModel, Question
 from chartsift.review.items import Item
+from chartsift.tasks.schema import SpansTask
 
 # Taggers miss rare entities all the time, so seeing nothing is the weakest evidence against a label.
 _SILENCE = 0.5
@@ -32,3 +36,22 @@ def suspect_spans(example: Example, candidates: Sequence[Candidate]) -> list[Ite
             # Labellers differ most over what is worth marking, so an unmarked span takes more certainty.
             items.append(item(candidate, (candidate.score or 0) ** 8, None, candidate.label))
     return items
+
+
+def seconded(task: SpansTask, items: Sequence[Item], teacher: LanguageModel) -> list[Item]:
+    """The items in which the teacher finds the suggestion likelier than the label."""
+    asks = [(item, label) for item in items for label in (item.label, item.suggestion) if label]
+    questions = []
+    for item, label in asks:
+        phrase = one_line(item.text[item.start : item.end])
+        questions.append(
+            Question(render("phrase", phrase=phrase, definition=definition(task, label)), YES_NO, item.note_id)
+        )
+    yes = {
+        ask: float(answer[0]) for ask, answer in zip(asks, teacher.choose(questions), strict=True) if answer is not None
+    }
+
+    def belief(item: Item, label: str | None) -> float:
+        return yes.get((item, label), 0.5) if label else 1 - belief(item, item.label or item.suggestion)
+
+    return [item for item in items if belief(item, item.suggestion) > belief(item, item.label)]

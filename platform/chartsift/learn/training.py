@@ -60,14 +60,19 @@ class Trainer:
 
     @contextmanager
     def folds(
-        self, examples: Sequence[Example], count: int, repeat: int = 0, silver: Sequence[Example] = ()
+        self,
+        examples: Sequence[Example],
+        count: int,
+        repeat: int = 0,
+        silver: Sequence[Example] = (),
+        quick: bool = False,
     ) -> Iterator[Iterator[Fold]]:
         """Cross-validation by patient, with the folds' weights in a folder that goes afterwards."""
         groups = sorted({example.group for example in examples}, key=lambda group: unit_hash("fold", repeat, group))
         fold_of = {group: place % count for place, group in enumerate(groups)}
-        task = self.task.model_copy(
-            update={"training": self.task.training.model_copy(update={"seed": self.task.training.seed + repeat})}
-        )
+        settings = self.task.training
+        changes = {"seed": settings.seed + repeat} | ({"first": settings.review} if quick else {})
+        task = self.task.model_copy(update={"training": settings.model_copy(update=changes)})
 
         def train(scratch: Path) -> Iterator[Fold]:
             for fold in range(min(count, len(groups))):

@@ -6,6 +6,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +44,8 @@ def train_tagger(
     tokenizer.save_pretrained(folder)
     model.config.save_pretrained(folder)
     model.to(device)
+    if device == "cpu" and recipe.dropout:
+        _reuse_dropout_masks(model, recipe.dropout, rng)
     encoder = Encoder(folder)
 
     def epoch() -> list[tuple[list[Row], int]]:
@@ -93,7 +96,6 @@ def _load(start: Path, labels: Sequence[str], dropout: float, device: str) -> tu
     config = AutoConfig.from_pretrained(
         start, id2label=dict(enumerate(names)), label2id={name: index for index, name in enumerate(names)}
     )
-    # On a CPU, drawing a dropout mask costs about as much as the matrix product that it follows.
     rates = {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0, "hidden_dropout_prob": dropout}
     config.update({name: rate for name, rate in rates.items() if hasattr(config, name)})
     model = AutoModelForTokenClassification.from_pretrained(
@@ -106,6 +108,21 @@ def _load(start: Path, labels: Sequence[str], dropout: float, device: str) -> tu
     # Half of a small encoder's weights; frozen, seen and unseen words stay comparable and steps are cheaper.
     model.get_input_embeddings().requires_grad_(False)
     return model, AutoTokenizer.from_pretrained(start)
+
+
+def _reuse_dropout_masks(model: Any, rate: float, rng: random.Random) -> None:
+    """On a CPU, drawing a mask costs about as much as the matrix product before it. A slice of a long one is free."""
+    masks = torch.nn.functional.dropout(torch.ones(2**23), rate)
+
+    def drop(module: torch.nn.Module, values: torch.Tensor) -> torch.Tensor:
+        if not module.training or values.numel() >= len(masks):
+            return torch.nn.functional.dropout(values, rate, module.training)
+        first = rng.randrange(len(masks) - values.numel())
+        return values * masks[first : first + values.numel()].view(values.shape)
+
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout) and module.p == rate:
+            module.forward = partial(drop, module)  # type: ignore[method-assign,assignment]
 
 
 def _swapped(lesson: Lesson, rng: random.Random) -> list[Example]:

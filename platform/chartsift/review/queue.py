@@ -11,11 +11,11 @@ from chartsift.review.items import Item, Reason
 
 
 def likely_errors(trainer: Trainer, folds: int, repeats: int) -> list[Item]:
-    """Labels that every repeat of a cross-validation disputes in the same way. Test data is never mined."""
+    """Labels that the models of every cross-validation dispute in the same way. Test data is never mined."""
     examples = [*part(trainer.gold, "train"), *part(trainer.gold, "validation")]
     opinions = []
     for repeat in range(repeats):
-        with trainer.folds(examples, folds, repeat) as trained:
+        with trainer.folds(examples, folds, repeat, quick=True) as trained:
             opinions.append(
                 [item for fold in trained for item in trainer.kind.suspects(trainer.task, fold, trainer.runtime)]
             )

@@ -41,6 +41,7 @@ class Training(Settings):
     first: Recipe = Recipe()  # from a pretrained encoder
     further: Recipe = Recipe(rate=1e-4, epochs=4, min_steps=0, dropout=0)  # from starter or silver weights
     silver: Recipe = Recipe(epochs=5, min_steps=0, dropout=0)
+    review: Recipe = Recipe(rate=3e-4, epochs=4, word_dropout=0.05, dropout=0)  # the queue's folds, in place of `first`
     replay: int = Field(default=300, ge=0)  # earlier examples mixed in, so that they are not forgotten
 
 

@@ -1,0 +1,118 @@
+import json
+import random
+
+import pytest
+from fakes import Model, advisers
+
+from chartsift.extract.findings import Candidate, Unit
+from chartsift.extract.json_reviser import revise_by_json
+from chartsift.extract.logistic import Logistic
+from chartsift.extract.reviser import Calibration, revise
+from chartsift.gold.example import Example, Span
+from chartsift.learn.calibration import Trial, calibrate
+
+LABELS = ("what_matters", "medication", "mentation", "mobility")
+TRUSTING = Calibration(
+    revised=LABELS,
+    asked=LABELS,
+    mends=True,
+    with_model=Logistic(weights=(0,) * 11 + (1,), intercept=0),
+    without_model=Logistic(weights=(0,) * 11, intercept=0),
+)
+
+
+def candidate(text, phrase, label, score, **more):
+    return Candidate(text.index(phrase), text.index(phrase) + len(phrase), label, score, peak=score, **more)
+
+
+def summary(text, outcome):
+    return [(text[f.start : f.end], f.label, f.action) for f in outcome.findings]
+
+
+def test_each_action_is_recorded_and_anchors_are_not_asked_about():
+    text = "Ativan given, lunch eaten, drowsy, rolling walker, cane, weak"
+    candidates = [
+        candidate(text, "Ativan", "medication", 0.99),
+        candidate(text, "lunch", "mobility", 0.6),
+        candidate(text, "drowsy", "mobility", 0.5, rival="mentation", rival_score=0.4),
+        candidate(text, "walker", "mobility", 0.7, other_start=35, other_end=49),
+        candidate(text, "cane", "mobility", 0.7),
+        candidate(text, "weak", "mobility", 0.3, tagged=False),
+    ]
+    yes = ['"drowsy" a mental', '"walker"', '"cane"', '"weak"', "(A) rolling"]
+    model = Model(lambda prompt: 0.9 if any(part in prompt for part in yes) else 0.1)
+    [outcome] = revise([Unit(text)], [candidates], TRUSTING, advisers(model))
+    assert summary(text, outcome) == [
+        ("Ativan", "medication", "anchored"),
+        ("lunch", "mobility", "rejected"),
+        ("drowsy", "mentation", "relabelled"),
+        ("rolling walker", "mobility", "mended"),
+        ("cane", "mobility", "accepted"),
+        ("weak", "mobility", "added"),
+    ]
+    assert [finding[6:10] for finding in outcome.findings] == [c[:4] for c in candidates]
+    assert not any('"Ativan"' in prompt for prompt in model.prompts)
+
+
+def test_a_failed_question_fails_that_text_only():
+    candidates = [[Candidate(0, 4, "mobility", 0.6)]] * 2
+    model = Model(lambda prompt: None if "fell" in prompt else 0.9)
+    outcomes = revise([Unit("fell"), Unit("cane")], candidates, TRUSTING, advisers(model))
+    assert [(outcome.status, len(outcome.kept)) for outcome in outcomes] == [("failed", 0), ("ok", 1)]
+
+
+def test_the_reviser_is_used_only_for_labels_where_it_helps():
+    """The model can tell true drugs from false ones, and every doubtful mobility span is true."""
+    rng, passages, candidates = random.Random(0), [], []
+    for n in range(200):
+        label = ["medication", "mobility"][n % 2]
+        true = label == "mobility" or rng.random() < 0.6
+        passages.append(Example(str(n), "true" if true else "fake", (Span(0, 4, label),) * true))
+        candidates.append([Candidate(0, 4, label, rng.uniform(0.5, 0.9), peak=0.9)])
+    helpers = advisers(Model(lambda prompt: 0.2 if "fake" in prompt else 0.4))
+    calibration = calibrate([Trial(passages, candidates, helpers.exemplars)], helpers)
+    assert calibration.revised == calibration.asked == ("medication",)
+    # Its raw verdict on a true drug is no; calibrated, the drug stays.
+    outcomes = revise([Unit("true"), Unit("fake")], [candidates[0]] * 2, calibration, helpers)
+    assert [len(outcome.kept) for outcome in outcomes] == [1, 0]
+
+
+def by_json(text, candidates, reply):
+    [outcome] = revise_by_json([Unit(text)], [candidates], advisers(Model(reply=lambda prompt: reply), True))
+    return outcome
+
+
+def reply(*pairs):
+    return json.dumps({"spans": [{"text": text, "label": label} for text, label in pairs]})
+
+
+@pytest.mark.parametrize("bad", [None, '{"spans":[{"text":"fel', "nothing", '{"spans": 3}', reply(("fell", "x"))])
+def test_a_bad_reply_is_a_failure(bad):
+    assert by_json("fell", [Candidate(0, 4, "mobility", 0.6)], bad).status == "failed"
+
+
+def test_a_wrapped_reply_is_read():
+    wrapped = '<think>{"spans": []}?</think>\n```json\n' + reply(("fell", "mobility")) + "\n```"
+    assert summary("fell", by_json("fell", [Candidate(0, 4, "mobility", 0.6)], wrapped)) == [
+        ("fell", "mobility", "accepted")
+    ]
+
+
+def test_exemplars_and_parts_of_words_never_become_entities():
+    text = "Back from Spain"
+    outcome = by_json(
+        text, [candidate(text, "Spain", "medication", 0.6)], reply(("Haldol", "medication"), ("pain", "what_matters"))
+    )
+    assert outcome.status == "ok" and not outcome.kept
+
+
+def test_anchors_stay_repeats_stay_and_neighbours_merge():
+    text = "fall, Ativan, fall, then very drowsy"
+    candidates = [
+        Candidate(0, 4, "mobility", 0.6),
+        candidate(text, "Ativan", "medication", 0.95),
+        Candidate(14, 18, "mobility", 0.6),
+        candidate(text, "drowsy", "mentation", 0.6),
+    ]
+    outcome = by_json(text, candidates, reply(("fall", "mobility"), ("very", "mentation"), ("drowsy", "mentation")))
+    assert [text[f.start : f.end] for f in outcome.kept] == ["fall", "Ativan", "fall", "very drowsy"]

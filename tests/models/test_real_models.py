@@ -1,0 +1,103 @@
+"""Each model path on a real small model."""
+
+import json
+
+import pytest
+
+from chartsift.config import Config
+from chartsift.errors import UserError
+from chartsift.extract.exemplars import Exemplars, Mention
+from chartsift.extract.findings import Candidate, Unit
+from chartsift.extract.json_reviser import revise_by_json
+from chartsift.extract.reviser import Advisers
+from chartsift.models.calls import Calls
+from chartsift.models.hub import resolve
+from chartsift.models.language import Question, Request
+from chartsift.models.runtime import Runtime
+from chartsift.models.tagger import Tagger
+from chartsift.models.tagger_training import Lesson, train_tagger
+from chartsift.tasks.load import load_task
+from chartsift.tasks.markup import parse_markup
+from chartsift.tasks.schema import Recipe
+
+T5, CAUSAL = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
+PASSAGES = [parse_markup(text) for text in ("give [Haldol](medication) now", "uses a [cane](mobility)", "eats lunch")]
+
+
+@pytest.fixture(scope="module")
+def runtime():
+    return Runtime(Config.model_validate({}).models)
+
+
+@pytest.mark.parametrize(("name", "four_bit"), [(T5, False), (CAUSAL, False), (T5, True)])
+def test_choose(name, four_bit):
+    if four_bit:
+        pytest.importorskip("bitsandbytes")
+    model = Runtime(Config.model_validate({"models": {"four_bit": four_bit}}).models).language(name)
+    prompts = [
+        f"Text: The ball is {colour}.\nWhat colour is the ball? Answer in one word." for colour in ("red", "blue")
+    ]
+    red, blue, too_long = model.choose([Question(p, ("red", "blue")) for p in [*prompts, "stable. " * 9000]])
+    assert red[0] > 0.5 > blue[0] and red.sum() == pytest.approx(1)
+    assert too_long is None
+
+
+def test_an_option_of_several_tokens_is_refused(runtime):
+    with pytest.raises(UserError, match="not one token"):
+        runtime.language(T5).choose([Question("?", ("yes", "nonweightbearing"))])
+
+
+def test_a_reply_cut_off_is_no_reply(runtime):
+    prompt = "Translate to German: The house is very small and the garden is green."
+    whole, cut = runtime.language(T5).generate([Request(prompt, 40), Request(prompt, 2)])
+    assert "Haus" in whole and cut is None
+
+
+def test_generation_follows_a_schema(runtime):
+    fields = {"colour": {"enum": ["red", "blue"]}}
+    schema = {"type": "object", "properties": fields, "required": ["colour"], "additionalProperties": False}
+    replies = runtime.language(CAUSAL).generate(
+        [Request(f"Tell a story about {x}.", 20, schema) for x in ("sea", "fire")]
+    )
+    assert all(json.loads(reply)["colour"] in ("red", "blue") for reply in replies)
+
+
+def test_exemplars_and_the_json_reviser(runtime):
+    retriever = runtime.retriever(runtime.settings.retriever)
+    exemplars = Exemplars.of(PASSAGES, retriever)
+    [likeness] = exemplars.compare([Mention("uses a walker", 7, 13)], retriever, 3)
+    assert likeness.cosines["mobility"] > likeness.cosines["medication"] and likeness.nearest["mobility"] == ["cane"]
+    advisers = Advisers(load_task("four_ms"), exemplars, retriever, runtime.language(CAUSAL), True)
+    text = "stable. " * 600 + "Started Seroquel."
+    [outcome] = revise_by_json([Unit(text)], [[Candidate(4808, 4816, "medication", 0.95)]], advisers)
+    assert outcome.status == "ok" and any("Seroquel" in text[f.start : f.end] for f in outcome.kept)
+
+
+def test_the_published_recipe_keeps_the_epoch_with_the_best_recall(runtime, tmp_path):
+    readings = []
+
+    def recall(tagger):
+        readings.append(tagger.read(["uses a cane"], [""])[0].tags)
+        return [0.1, 0.9, 0.2][len(readings) - 1]
+
+    recipe = Recipe(rate=1e-3, epochs=3, min_steps=0, batch_texts=2, keep="best_recall")
+    start, labels = resolve(runtime.settings.tagger).folder, ["medication", "mobility"]
+    train_tagger(start, labels, Lesson(PASSAGES, {}, recipe, 0), tmp_path, "cpu", recall)
+    saved = Tagger(tmp_path, "cpu").read(["uses a cane"], [""])[0].tags
+    assert min(range(3), key=lambda epoch: abs(saved - readings[epoch]).max()) == 1
+
+
+def test_the_cache_keeps_answers_and_forgets_failures(tmp_path):
+    asked = []
+
+    def compute(inputs):
+        asked.extend(inputs)
+        yield [(n, rendered.upper()) for n, rendered in enumerate(inputs) if rendered != b"bad"]
+
+    inputs, owners = [b"a", b"bad", b"a"], ["1", "2", "3"]
+    assert Calls(tmp_path / "calls").fetch("m", inputs, owners, compute) == [b"A", None, b"A"]
+    again = Calls(tmp_path / "calls")
+    again.fetch("m", inputs, owners, compute)
+    assert (asked, again.reached) == ([b"a", b"bad", b"bad"], {"2"})
+    again.fetch("other weights", [b"a"], ["1"], compute)
+    assert asked[-1] == b"a"

@@ -1,0 +1,44 @@
+import datetime
+import tomllib
+from pathlib import Path
+
+import dagster as dg
+
+from chartsift.project import Project
+from chartsift.sensors.wiring import definitions_for
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_graph_is_described_and_its_automation_is_on(built_site):
+    definitions = definitions_for(Project(built_site.root))
+    dg.Definitions.validate_loadable(definitions)
+    specs = {spec.key.to_user_string(): spec for spec in definitions.resolve_all_asset_specs()}
+    assert all(spec.description for spec in specs.values())
+    assert {dep.asset_key.to_user_string() for dep in specs["sql/stg_findings"].deps} == {
+        "care/entities",
+        "wounds/entities",
+        "sql/coverage",
+    }
+    assert {each.default_status.name for each in [*definitions.sensors, *definitions.schedules]} == {"RUNNING"}
+
+
+def test_the_nightly_backfill_asks_only_for_missing_months(site):
+    project = Project(site.root)
+    project.store.drop(f"care/served/{site.version()}/findings/2026-02")
+    definitions = definitions_for(project)
+    context = dg.build_schedule_context(
+        dg.DagsterInstance.from_config(str(project.cache / "dagster")),
+        scheduled_execution_time=datetime.datetime(2026, 5, 1, 2),
+        repository_def=definitions.get_repository_def(),
+    )
+    requests = definitions.resolve_schedule_def("nightly_backfill").evaluate_tick(context).run_requests
+    assert [(request.tags["chartsift/task"], request.partition_key) for request in requests] == [("care", "2026-02")]
+
+
+def test_every_subpackage_is_in_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    inside = {f"chartsift.{path.parent.name}" for path in ROOT.glob("platform/chartsift/*/__init__.py")}
+    assert inside | {f"chartsift.{path.parent.name}" for path in ROOT.glob("*/__init__.py")} == set(listed) - {
+        "chartsift"
+    }

@@ -1,0 +1,26 @@
+from chartsift.gold.decisions import Decision
+from chartsift.gold.example import Span
+from chartsift.pipeline.overrides import decided_spans
+
+FALL, DRUG = Span(0, 4, "mobility"), Span(10, 15, "medication")
+
+
+def decision(action, stretch=None, put=None):
+    return Decision(action, "n", "t", action, *(stretch or (None, None, None)), put, "Ann", "", 2)
+
+
+def settled(found, decisions, gold=()):
+    return {(span, stands) for span, stands, _ in decided_spans(set(found), set(gold), decisions)}
+
+
+def test_a_removal_takes_the_models_span_even_with_other_edges():
+    assert settled([FALL, DRUG], [decision("remove", Span(0, 7, "mobility"))]) == {(FALL, False)}
+
+
+def test_a_persons_span_displaces_the_models_under_any_label():
+    put = Span(0, 6, "medication")
+    assert settled([FALL, DRUG], [decision("add", Span(0, 6, None), put)]) == {(put, True), (FALL, False)}
+
+
+def test_a_complete_note_holds_its_gold_and_nothing_else():
+    assert settled([FALL, DRUG], [decision("keep")], gold=[FALL]) == {(FALL, True), (DRUG, False)}
