@@ -30,6 +30,7 @@ def test_the_nightly_backfill_asks_only_for_missing_months(site):
     context = dg.build_schedule_context(
         dg.DagsterInstance.from_config(str(project.cache / "dagster")),
         scheduled_execution_time=datetime.datetime(2026, 5, 1, 2),
+        resources=definitions.resources,
         repository_def=definitions.get_repository_def(),
     )
     requests = definitions.resolve_schedule_def("nightly_backfill").evaluate_tick(context).run_requests

@@ -91,8 +91,8 @@ def sql(
             columns = [column[0] for column in cursor.description or []]
             rows = chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
             if form is Format.json:
-                if len(set(columns)) < len(columns):
-                    raise UserError("Two columns share a name, and a JSON object holds only one. Rename one with `as`.")
+                # An object holds a name once, so a second `text` becomes `text_1`, as in DuckDB's own subqueries.
+                columns = [f"{c}_{n}" if (n := columns[:at].count(c)) else c for at, c in enumerate(columns)]
                 print("[" + ",\n".join(_json(dict(zip(columns, row, strict=True))) for row in rows) + "]")
             elif form is Format.csv:
                 csv.writer(sys.stdout).writerows(map(_not_formula, row) for row in chain([columns], rows))
