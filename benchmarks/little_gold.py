@@ -50,7 +50,10 @@ def main() -> None:
             silver = trainer.from_gold(labels.examples)
             pairs.append([test_counts(checkpoint, reports, runtime) for checkpoint in (silver, gold)])
             choice = choose_champion(
-                [gold, silver], lambda c: headline_counts(c, validation, runtime), [r.group for r in validation], Learning()
+                [gold, silver],
+                lambda c: headline_counts(c, validation, runtime),
+                [r.group for r in validation],
+                Learning(),
             )
             result |= {"silver f1": round(f1(pairs[-1][0]), 3), "why": choice.reasons, "funnel": labels.funnel}
         print(json.dumps({"seed": seed, **result}), flush=True)

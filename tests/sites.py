@@ -14,6 +14,7 @@ from chartsift.tasks.load import starter_examples
 
 CONFIG = """\
 [models]
+tagger = "sentence-transformers/all-MiniLM-L6-v2"
 language = "google/flan-t5-small"
 [automation]
 settle_seconds = 4

@@ -14,10 +14,11 @@ from chartsift.tasks.schema import Name, Settings
 
 M = TypeVar("M", bound=BaseModel)
 
+AUTO = "auto"
 _RETRIEVER = "sentence-transformers/all-MiniLM-L6-v2"
 PROFILES: dict[str, dict[str, Any]] = {
     "cpu": {
-        "tagger": "sentence-transformers/all-MiniLM-L6-v2",
+        "tagger": AUTO,
         "language": "google/flan-t5-base",
         "writer": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         "retriever": _RETRIEVER,
@@ -40,7 +41,7 @@ PROFILES: dict[str, dict[str, Any]] = {
 class ModelSettings(Settings):
     """Each model is a hub name or a local folder."""
 
-    tagger: str
+    tagger: str  # `auto` picks a small encoder to suit the task
     language: str  # answers `choose` questions
     writer: str  # writes JSON; fetched only when a task asks for that
     teacher: str | None = None  # makes silver labels and doubts gold ones; `language` unless set

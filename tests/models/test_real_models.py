@@ -81,7 +81,7 @@ def test_the_published_recipe_keeps_the_epoch_with_the_best_recall(runtime, tmp_
         return [0.1, 0.9, 0.2][len(readings) - 1]
 
     recipe = Recipe(rate=1e-3, epochs=3, min_steps=0, batch_texts=2, keep="best_recall")
-    start, labels = resolve(runtime.settings.tagger).folder, ["medication", "mobility"]
+    start, labels = resolve(runtime.settings.retriever).folder, ["medication", "mobility"]
     train_tagger(start, labels, Lesson(PASSAGES, {}, recipe, 0), tmp_path, "cpu", recall)
     saved = Tagger(tmp_path, "cpu").read(["uses a cane"], [""])[0].tags
     assert min(range(3), key=lambda epoch: abs(saved - readings[epoch]).max()) == 1

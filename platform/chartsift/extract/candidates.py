@@ -10,7 +10,7 @@ from chartsift.extract.findings import Candidate, Unit
 from chartsift.extract.passages import split_passages
 from chartsift.models.tagger import Reading, Tagger
 
-NEAR_MISS = 0.08
+NEAR_MISS = 0.04
 _SPAN_COST = 1.0  # in log odds, paid once a span
 _BEGIN_OR_INSIDE = 0.1  # how far a begin tag counts as an inside tag, and the reverse
 _EDGE_DOUBT = 0.25  # an edge word is in doubt within this distance of one half

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from chartsift.config import ModelSettings
+from chartsift.config import AUTO, ModelSettings
 from chartsift.evaluate.spans import HEADLINE, tally_spans
 from chartsift.evaluate.tally import Measure, Tally
 from chartsift.extract.candidates import tag
@@ -26,11 +26,14 @@ from chartsift.models.runtime import Runtime
 from chartsift.models.tagger import Tagger
 from chartsift.review.items import Item
 from chartsift.store.files import write_text
+from chartsift.tasks.load import starter_examples
 from chartsift.tasks.schema import SpansTask
 
 log = logging.getLogger(__name__)
 _ENOUGH_SPANS = 300  # to calibrate on validation data alone
 _MOST_PASSAGES = 1500
+# Starter data is plentiful and must train in minutes. Gold alone is scarce, and twice the layers make more of it.
+_QUICK, _DEEPER = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
 _NOTHING_TO_GO_BY = Outcome([], "skipped", "the task has no labels and no cues yet")
 _exemplars = lru_cache(maxsize=3)(Exemplars.load)
 
@@ -43,8 +46,9 @@ class Spans:
         if not trained:
             return {}
         language = settings.writer if task.reviser.mode == "json" else settings.language
+        base = settings.tagger if settings.tagger != AUTO else _QUICK if starter_examples(task.name) else _DEEPER
         reviser = {} if task.reviser.mode == "off" else {"reviser": language}
-        return {"base": settings.tagger, "retriever": settings.retriever, **reviser}
+        return {"base": base, "retriever": settings.retriever, **reviser}
 
     def training_key(self, task: SpansTask, phase: Phase) -> object:
         code = code_hash("models/tagger_training.py", "models/encoding.py", "extract/passages.py", "extract/words.py")

@@ -66,9 +66,9 @@ def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
     def tally(findings: Sequence[list[Finding]]) -> Tally:
         return tally_spans([p.spans for p in passages], [Outcome(row).kept for row in findings], list(task.labels))
 
-    def helps(new: Tally, old: Tally, scheme: str, names: Sequence[str]) -> bool:
+    def wins(new: Tally, old: Tally, scheme: str, names: Sequence[str]) -> float:
         after, before = (np.sum([counts[Measure(scheme, name)] for name in names], 0) for counts in (new, old))
-        return paired(after, before, [passage.group for passage in passages]).wins >= _HELPS
+        return paired(after, before, [passage.group for passage in passages]).wins
 
     pools = _pools(task, passages)
     # The model is asked where it makes the probabilities truer, which shows on far less data than a change in F1.
@@ -77,14 +77,15 @@ def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
     weighed = list(zip(doubts, np.where(np.isin(labels, asked), aided, unaided).tolist(), strict=True))
     findings = decide(task, candidates, weighed)
     before, after = tally(decide(task, candidates, [])), tally(findings)
-    revised = [name for pool in pools if helps(after, before, "ent_type", pool) for name in pool]
-    if not revised:
+    # One label's counts are few, so the bar is on all labels together, and a label needs only to be ahead.
+    revised = [name for pool in pools if wins(after, before, "ent_type", pool) > 0.5 for name in pool]
+    if not revised or wins(after, before, "ent_type", [MICRO]) < _HELPS:
         return Calibration()
     mended = tally(mend([unit for trial in trials for unit in trial.units], candidates, findings, advisers))
     return Calibration(
         revised=tuple(revised),
         asked=tuple(name for name in asked if name in revised),
-        mends=helps(mended, after, "strict", [MICRO]) and not helps(after, mended, "ent_type", [MICRO]),
+        mends=wins(mended, after, "strict", [MICRO]) >= _HELPS > wins(after, mended, "ent_type", [MICRO]),
         with_model=Logistic.fit(table, labels, right),
         without_model=Logistic.fit(table[:, :-1], labels, right),
     )

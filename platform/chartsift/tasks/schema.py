@@ -25,7 +25,7 @@ class Recipe(Settings):
     """One phase of tagger training."""
 
     rate: float = Field(default=2e-4, gt=0)
-    epochs: int = Field(default=12, ge=1)
+    epochs: int = Field(default=8, ge=1)
     min_steps: int = Field(default=300, ge=0)  # little data gets more epochs, up to `max_epochs`
     max_epochs: int = Field(default=30, ge=1)
     batch_tokens: int = Field(default=512, ge=16)
@@ -41,7 +41,7 @@ class Training(Settings):
     first: Recipe = Recipe()  # from a pretrained encoder
     further: Recipe = Recipe(rate=1e-4, epochs=4, min_steps=0, dropout=0)  # from starter or silver weights
     silver: Recipe = Recipe(epochs=5, min_steps=0, dropout=0)
-    review: Recipe = Recipe(rate=3e-4, epochs=4, word_dropout=0.05, dropout=0)  # the queue's folds, in place of `first`
+    review: Recipe = Recipe(epochs=3, word_dropout=0.05, dropout=0)  # the queue's folds, in place of `first`
     replay: int = Field(default=300, ge=0)  # earlier examples mixed in, so that they are not forgotten
 
 
