@@ -1,15 +1,19 @@
 """A project's own Dagster instance, and what the jobs keep in it."""
 
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import dagster as dg
+from filelock import FileLock, Timeout
 
 from chartsift.project import Project
 from chartsift.store.files import write_text
 
 MONTHS = dg.DynamicPartitionsDefinition(name="month")
 TASK_TAG, LANE_TAG = "chartsift/task", "chartsift/lane"
+_UNDER_WAY = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
+_GRACE_SECONDS = 30  # for a run to take its lock
 _SETTINGS = Path(__file__).with_name("dagster.yaml")
 
 
@@ -25,6 +29,34 @@ def add_months(instance: dg.DagsterInstance, months: Iterable[str]) -> list[str]
     if new := sorted(set(months) - known):
         instance.add_dynamic_partitions("month", new)
     return list(instance.get_dynamic_partitions("month"))
+
+
+def run_lock(project: Project, run_id: str) -> FileLock:
+    """A run holds this while it lives. The system frees it however the process ends."""
+    (project.cache / "runs").mkdir(parents=True, exist_ok=True)
+    return FileLock(project.cache / "runs" / f"{run_id}.lock")
+
+
+def runs_under_way(instance: dg.DagsterInstance, project: Project) -> list[dg.DagsterRun]:
+    """Marks killed runs as failed. Dagster would show them as started for ever, and they would block their lane."""
+    living = []
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
+        run, silent = record.dagster_run, time.time() - record.update_timestamp.timestamp()
+        grace = _GRACE_SECONDS if record.start_time else 10 * _GRACE_SECONDS
+        if run.status != dg.DagsterRunStatus.QUEUED and silent > grace and _is_free(project, run.run_id):
+            if (fresh := instance.get_run_by_id(run.run_id)) and not fresh.is_finished:
+                instance.report_run_failed(fresh, "Its process is gone.")
+        else:
+            living.append(run)
+    return living
+
+
+def _is_free(project: Project, run_id: str) -> bool:
+    try:
+        with run_lock(project, run_id).acquire(blocking=False):
+            return True
+    except Timeout:
+        return False
 
 
 def range_tags(months: Sequence[str]) -> dict[str, str]:

@@ -1,13 +1,16 @@
 """The project that every asset works on."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self, TypeVar
 
 import dagster as dg
 
 from chartsift.errors import UserError
 from chartsift.pipeline.problems import attempt
 from chartsift.project import Project
+from chartsift.resources.instance import run_lock
 
 T = TypeVar("T")
 
@@ -16,6 +19,16 @@ class ProjectResource(dg.ConfigurableResource):  # type: ignore[type-arg]
     """The project folder, and through it the store, the checkpoints and the loaded models."""
 
     root: str
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        if context.run is None:  # a sensor or a schedule
+            yield self
+            return
+        lock = run_lock(self.open(), context.run.run_id)
+        with lock:
+            yield self
+        Path(lock.lock_file).unlink(missing_ok=True)
 
     def open(self) -> Project:
         return Project(self.root)

@@ -13,8 +13,8 @@ from chartsift.pipeline.labels import learn_inputs
 from chartsift.pipeline.months import unsectioned
 from chartsift.pipeline.plan import intake_is_stale, learning_is_stale, months_to_serve, ranges, versions_of
 from chartsift.pipeline.pool import slow_inputs, slow_is_stale
-from chartsift.pipeline.problems import problems
 from chartsift.pipeline.publishing import publish_inputs, warehouse_is_stale
+from chartsift.pipeline.status import open_problems
 from chartsift.resources.instance import add_months
 from chartsift.sensors.watch import Tick, request, watching
 
@@ -47,12 +47,15 @@ def change_sensors(jobs: Mapping[str, Any], outputs: Mapping[str, str]) -> list[
         """Retrains a task when its gold, adjudications, task file or settings have changed and settled."""
         project = tick.project
         # Labels may name notes that are still to be taken in.
-        waiting = tick.busy("ingest") or (intake_is_stale(project) and RAW_NOTES not in problems(project))
+        waiting = tick.busy("ingest") or (intake_is_stale(project) and RAW_NOTES not in open_problems(project))
         for task in tasks(tick):
-            wanted = learn_inputs(project, task)
-            if not project.store.is_current(f"{task}/champion", wanted):
-                busy = waiting or tick.busy("learn", task=task)
-                if key := tick.triggers.due(task, wanted, project.config.automation.settle_seconds, busy):
+            if learning_is_stale(project, task):
+                busy, settle = (
+                    waiting or tick.busy("learn", task=task, slow=False),
+                    project.config.automation.settle_seconds,
+                )
+                if key := tick.triggers.due(task, learn_inputs(project, task), settle, busy):
+                    tick.cancel_slow(task)  # it is working from the old labels
                     yield request(key, task, fast_keys(task))
 
     def quiet_labels(tick: Tick) -> Iterator[dg.RunRequest]:
@@ -63,7 +66,7 @@ def change_sensors(jobs: Mapping[str, Any], outputs: Mapping[str, str]) -> list[
                 busy = tick.busy("learn", task=task) or learning_is_stale(project, task)
                 quiet = 60 * project.config.automation.quiet_minutes
                 if key := tick.triggers.due(task, slow_inputs(project, task) or "", quiet, busy):
-                    yield request(key, task, full_keys(task, outputs[task]))
+                    yield request(key, task, full_keys(task, outputs[task]), slow=True)
 
     def unread_months(tick: Tick) -> Iterator[dg.RunRequest]:
         """Serves new notes first, then the history that a new champion has yet to redo."""
@@ -81,11 +84,14 @@ def change_sensors(jobs: Mapping[str, Any], outputs: Mapping[str, str]) -> list[
         """Publishes when the tables' inputs have changed, after the work upstream unless that takes long."""
         project = tick.project
         if project.store.entry(RAW_NOTES) and warehouse_is_stale(project):
-            failing = {step.split("/")[0] for step in problems(project)}
+            failing = {step.split("/")[0] for step in open_problems(project)}
             pending = [task for task in tasks(tick) if task not in failing and _has_work(tick, task)]
             upstream = tick.busy("ingest", "section", "serve") or pending or unsectioned(project)
-            wait = _LONGEST_WAIT_TO_PUBLISH if upstream else 0
-            if key := tick.triggers.due("publish", publish_inputs(project), wait, tick.busy("publish")):
+            wanted, wait = publish_inputs(project), 0
+            if upstream:  # counted from the last publication, so that a stream of changes cannot put it off
+                last = project.store.entry("warehouse")
+                wanted, wait = f"after {last and last.inputs}", _LONGEST_WAIT_TO_PUBLISH
+            if key := tick.triggers.due("publish", wanted, wait, tick.busy("publish")):
                 yield request(key)
 
     looks = [

@@ -41,6 +41,6 @@ def schedules(jobs: Mapping[str, Any], outputs: Mapping[str, str], zone: str | N
     def weekly_silver() -> Iterator[dg.RunRequest]:
         """Redraws each task's pool, and redoes its silver labels and review queue."""
         for task, output in outputs.items():
-            yield request(task, task, full_keys(task, output))
+            yield request(task, task, full_keys(task, output), slow=True)
 
     return [nightly_sections, nightly_backfill, weekly_silver]

@@ -9,21 +9,27 @@ import dagster as dg
 from chartsift.errors import UserError
 from chartsift.pipeline.triggers import Triggers
 from chartsift.project import Project
-from chartsift.resources.instance import TASK_TAG, range_tags
+from chartsift.resources.instance import LANE_TAG, TASK_TAG, range_tags, runs_under_way
 from chartsift.resources.project import ProjectResource
 
-_UNDER_WAY = [getattr(dg.DagsterRunStatus, name) for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
+_SLOW = "slow"
 
 
 class Tick:
     def __init__(self, context: dg.SensorEvaluationContext, project: Project) -> None:
         self.project, self.instance = project, context.instance
         self.triggers = Triggers(context.cursor, time.time(), project.config.automation.attempts)
-        self._runs = context.instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY))
+        self._runs = runs_under_way(context.instance, project)
 
-    def busy(self, *jobs: str, task: str | None = None) -> bool:
-        """Whether one of these jobs is under way, for this task if one is named."""
-        return any(run.job_name in jobs and (not task or run.tags.get(TASK_TAG, task) == task) for run in self._runs)
+    def busy(self, *jobs: str, task: str | None = None, slow: bool = True) -> bool:
+        """Whether one of these jobs is under way, for this task if one is named. Slow learning counts on request."""
+        runs = [run for run in self._runs if run.job_name in jobs and (slow or run.tags.get(LANE_TAG) != _SLOW)]
+        return any(not task or run.tags.get(TASK_TAG, task) == task for run in runs)
+
+    def cancel_slow(self, task: str) -> None:
+        for run in self._runs:
+            if (run.tags.get(LANE_TAG), run.tags.get(TASK_TAG)) == (_SLOW, task):
+                self.instance.run_coordinator.cancel_run(run.run_id)
 
 
 def watching(name: str, job: Any, look: Callable[[Tick], Iterator[dg.RunRequest]]) -> dg.SensorDefinition:
@@ -49,7 +55,12 @@ def watching(name: str, job: Any, look: Callable[[Tick], Iterator[dg.RunRequest]
 
 
 def request(
-    key: str | None, task: str | None = None, assets: Sequence[dg.AssetKey] | None = None, months: Sequence[str] = ()
+    key: str | None,
+    task: str | None = None,
+    assets: Sequence[dg.AssetKey] | None = None,
+    months: Sequence[str] = (),
+    slow: bool = False,
 ) -> dg.RunRequest:
     tags = ({TASK_TAG: task} if task else {}) | (range_tags(months) if len(months) > 1 else {})
+    tags |= {LANE_TAG: _SLOW} if slow else {}
     return dg.RunRequest(key, tags=tags, asset_selection=assets, partition_key=months[0] if len(months) == 1 else None)

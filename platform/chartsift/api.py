@@ -1,5 +1,6 @@
 """The Python API: `chartsift.load("four_ms").extract(texts)`."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,11 @@ from chartsift.models.hub import user_cache
 from chartsift.models.runtime import Runtime
 from chartsift.notes.limits import NOTE_CHARACTERS
 from chartsift.pipeline.learning import FAST_STEPS, pinned
+from chartsift.pipeline.plan import learning_is_stale
 from chartsift.project import Project
 from chartsift.tasks.load import load_task
 
+log = logging.getLogger(__name__)
 _TOO_LONG = Outcome([], "failed", f"longer than the limit of {NOTE_CHARACTERS:,} characters")
 
 
@@ -71,8 +74,10 @@ def _span(finding: Finding, text: str) -> dict[str, Any]:
 def _in_service(project: Project, task: str) -> Checkpoint:
     if pin := pinned(project, task):
         return pin
-    if not project.store.entry(f"{task}/champion"):
+    if not project.kept.entry(f"{task}/champion"):
         project.task(task)  # says so if there is no such task
         for step in FAST_STEPS.values():
             step(project, task)
-    return project.shelf.get(project.store.need(f"{task}/champion").facts["version"])
+    elif learning_is_stale(project, task):
+        log.warning("%s: its labels or settings have changed. `chartsift run` updates its model.", task)
+    return project.shelf.get(project.kept.need(f"{task}/champion").facts["version"])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from chartsift.config import Config, ModelSettings, read_config
 from chartsift.errors import UserError
+from chartsift.gold.files import gold_files
 from chartsift.learn.checkpoint import Shelf
 from chartsift.store.files import read_json, write_json
 from chartsift.store.tables import Store
@@ -31,7 +32,7 @@ class Project:
         self.warehouse, self.reports = self.root / "warehouse.duckdb", self.root / "reports"
         self.cache, self.state = self.root / ".chartsift" / "cache", self.root / ".chartsift" / "state"
         self.store = Store(self.cache / "store")
-        self.kept = Store(self.state / "store")  # what could not be made again the same
+        self.kept = Store(self.state / "store")  # what could not be made again the same, or from an invalid file
         self.shelf = _shelf(self.state / "models")
         self._check_format()
 
@@ -44,9 +45,17 @@ class Project:
         return sorted(filter(is_task_name, {*self.config.tasks, *site_files(self.tasks)}))
 
     def check_task_names(self) -> None:
-        """Raises for a task that `task_names` leaves out."""
+        """Raises for a task or a pin that `task_names` leaves out."""
         for name in sorted({*self.config.tasks, *site_files(self.tasks)} - set(self.task_names)):
             self.task(name)
+        if stray := sorted(self.config.pins.keys() - set(self.task_names)):
+            raise UserError(f"{CONFIG_FILE}, at `pins.{stray[0]}`: no task of that name is on. Mend or remove the pin.")
+
+    def stray_labels(self) -> list[str]:
+        """Label files that no task reads, such as those in a misspelt folder."""
+        read = [path for name in self.task_names for path in (self.gold(name), self.adjudications(name))]
+        files = [file for folder in ("gold", "adjudications") for file in gold_files(self.root / folder)]
+        return [f.relative_to(self.root).as_posix() for f in files if not any(map(f.is_relative_to, read))]
 
     def task(self, name: str) -> Task:
         return load_task(name, self.tasks)

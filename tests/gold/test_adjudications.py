@@ -35,7 +35,7 @@ def row(action, quote="", label="", note_id="1", **more):
 
 
 def test_no_file_is_no_decisions(apply):
-    assert apply() == ([GOLD], [], [])
+    assert apply() == ([GOLD], [], [], [])
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_no_file_is_no_decisions(apply):
     ],
 )
 def test_each_action_overlays_gold(apply, decision, after):
-    [example], _, requeued = apply(decision)
+    [example], _, requeued, _ = apply(decision)
     assert (quoted(example), requeued) == (after, [])
     assert replace(example, spans=GOLD.spans, source="") == GOLD
 
@@ -78,7 +78,7 @@ def test_a_later_reviewer_undoes_an_added_span(apply):
 def test_a_note_without_gold_is_known_only_where_decided(apply):
     rows = [row("remove", "fall", "mobility", "2", start=3), row("replace", "fall", "mobility", "2", start=22)]
     rows[1]["new_quote"] = "a fall"
-    (_, example), decisions, _ = apply(*rows)
+    (_, example), decisions, *_ = apply(*rows)
     assert (example.spans, example.known) == ((Span(20, 26, "mobility"),), ((3, 7), (20, 26)))
     assert (example.annotator, example.patient_id, example.facility, example.split) == (
         "adjudication",
@@ -110,7 +110,7 @@ def test_a_changed_text_is_queued_again_until_settled(apply):
     old, changed = row("add", "fell", "mobility", "4"), {"4": NoteText("He fell twice")}
     assert apply(old, gold=()).examples[0].spans == (Span(7, 11, "mobility"),)
 
-    examples, decisions, [item] = apply(gold=(), notes=changed)
+    examples, decisions, [item], _ = apply(gold=(), notes=changed)
     assert (examples, decisions) == ([], [])
     assert (item.reason, item.text, item.start, item.end) == ("text_changed", "He fell twice", 3, 7)
     assert (item.label, item.suggestion) == (None, "mobility")
@@ -121,9 +121,8 @@ def test_a_changed_text_is_queued_again_until_settled(apply):
     assert (settled.examples[0].spans, settled.requeued) == ((Span(3, 7, "mobility"),), [])
 
 
-def test_a_vanished_note_fails_nothing(apply, caplog):
-    assert apply(row("add", "fell", "mobility", "gone")) == ([GOLD], [], [])
-    assert "adjudications/care.csv, row 2: not applied" in caplog.text
+def test_a_vanished_note_fails_nothing(apply):
+    assert apply(row("add", "fell", "mobility", "gone")) == ([GOLD], [], [], ["adjudications/care.csv, row 2"])
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_json_lines_point_at_notes_or_carry_their_text(read):
         [
             {"text": "go home\u2028soon", "spans": [span(0, 8, "What Matters")], "split": "Dev"},
             {"note_id": 1, "spans": [span(13, 21, "MENTATION"), span(0, 11), span(5, 21)]},
-            {"note_id": "2", "text": "Had a fall", "spans": []},
+            {"note_id": "2", "text": "Had a tumble", "spans": []},
         ],
     )
     assert by_id.spans == (Span(0, 11, "mobility"), Span(5, 21, "mobility"), Span(13, 21, "mentation"))

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from chartsift.gold.example import ADJUDICATION, Example
-from chartsift.gold.split import HeldOut, assign_splits, hashed_split
+from chartsift.gold.split import HeldOut, assign_splits, hashed_split, training_part
 
 
 def test_new_labels_never_move_old_ones_and_a_patient_stays_on_one_side():
@@ -31,3 +31,13 @@ def test_held_out_text_is_found_inside_other_text_as_whole_words():
     held_out = HeldOut([Example("a", "pain", split="test"), Example("b", "She fell in the hall today.", split="test")])
     assert held_out.holds(Example("c", "FW: she  fell in the\nhall today - call me"))
     assert not held_out.holds(Example("c", "Back from Spain. She fell in the hall."))
+
+
+def test_training_leaves_out_copies_of_held_out_text():
+    gold = [
+        Example("test", "Resident fell in the hall", split="test"),
+        Example("copy", "resident fell in the hall.", split="train"),
+        Example("decided", "FYI resident fell in the hall", split="train", annotator=ADJUDICATION),
+        Example("other", "Resident fell", split="train"),
+    ]
+    assert [example.note_id for example in training_part(gold)] == ["other"]

@@ -11,6 +11,7 @@ from chartsift.extract.findings import Candidate, Unit
 from chartsift.extract.json_reviser import revise_by_json
 from chartsift.extract.reviser import Advisers
 from chartsift.models.calls import Calls
+from chartsift.models.hardware import import_bitsandbytes
 from chartsift.models.hub import resolve
 from chartsift.models.language import Question, Request
 from chartsift.models.runtime import Runtime
@@ -32,6 +33,7 @@ def runtime():
 @pytest.mark.parametrize(("name", "four_bit"), [(T5, False), (CAUSAL, False), (T5, True)])
 def test_choose(name, four_bit):
     if four_bit:
+        import_bitsandbytes()
         pytest.importorskip("bitsandbytes")
     model = Runtime(Config.model_validate({"models": {"four_bit": four_bit}}).models).language(name)
     prompts = [

@@ -62,7 +62,8 @@ def test_an_undated_note_is_edited_only_by_its_own_file():
 
 def test_only_colliding_ids_take_their_facility():
     oak, elm = export(note(facility="Oak"), note("2", facility="Oak")), export(note(text="slid", facility="Elm"))
-    assert result(oak, elm) == result(elm, oak) == ({"Elm:1": "slid", "Oak:1": "fell", "2": "fell"}, 0, 0)
+    assert result(oak, elm) == ({"Elm:1": "slid", "1": "fell", "2": "fell"}, 0, 0)
+    assert result(elm, oak) == ({"1": "slid", "Oak:1": "fell", "2": "fell"}, 0, 0)
 
 
 def test_a_missing_or_recased_facility_is_no_collision():

@@ -5,6 +5,7 @@ from pathlib import Path
 import dagster as dg
 
 from chartsift.project import Project
+from chartsift.resources import instance as instances
 from chartsift.sensors.wiring import definitions_for
 
 ROOT = Path(__file__).parents[2]
@@ -43,3 +44,13 @@ def test_every_subpackage_is_in_the_wheel():
     assert inside | {f"chartsift.{path.parent.name}" for path in ROOT.glob("*/__init__.py")} == set(listed) - {
         "chartsift"
     }
+
+
+def test_a_killed_run_is_marked_failed_and_a_living_one_is_not(site, monkeypatch):
+    monkeypatch.setattr(instances, "_GRACE_SECONDS", -1)
+    project = Project(site.root)
+    instance = dg.DagsterInstance.from_config(str(project.cache / "dagster"))
+    killed, living = (instance.add_run(dg.DagsterRun("ingest", status=dg.DagsterRunStatus.STARTED)) for _ in range(2))
+    with instances.run_lock(project, living.run_id):
+        assert [run.run_id for run in instances.runs_under_way(instance, project)] == [living.run_id]
+    assert instance.get_run_by_id(killed.run_id).is_failure

@@ -154,3 +154,37 @@ def test_an_audit_is_blind_and_is_scored_apart(site):
         f"select count(distinct note_id) from entities where task = 'care' and note_id in ({listed})"
     )
     assert wrong["value"] == tagged / 3 and wrong["high"] - wrong["low"] > 0.4
+
+
+def test_undoing_a_failed_rebuild_leaves_no_trace(site):
+    config = (site.root / "chartsift.toml").read_text()
+    site.write_gold(care_gold()[1:])
+    site.write("chartsift.toml", config + '[pins]\ncare = "v0"\n')
+    site.write("tasks/wounds.yaml", WOUNDS + "bogus: 1")
+    site.error("run")
+    site.write_gold(care_gold())
+    site.write("chartsift.toml", config)
+    site.write("tasks/wounds.yaml", WOUNDS)
+    assert json.loads(site.cli("evaluate", "care", "--json"))["notes"] == 30
+    site.run()
+    assert "Everything is up to date" in site.cli("status")
+
+
+def test_results_survive_a_lost_cache_and_an_invalid_task_file_together(site):
+    before = site.sql("from entities")
+    (site.root / ".chartsift" / "cache").rename(site.root.parent / "old cache")
+    site.write("tasks/wounds.yaml", "kind: [")
+    assert "tasks/wounds.yaml" in site.error("run")
+    assert site.sql("from entities") == before
+
+
+def test_a_second_annotator_who_agrees_is_published_and_trains_nothing(site):
+    site.write("gold/care/second.jsonl", (site.root / "gold/care/labels.jsonl").read_text())
+    assert site.run()["trained"] == []
+    assert site.sql("select label, kappa from agreement order by 1") == [("medication", 1), ("mobility", 1)]
+
+
+def test_a_passage_of_a_note_takes_its_patient(site):
+    site.write("gold/wounds/a.jsonl", json.dumps({"note_id": "n3", "text": "left arm", "spans": [], "split": "test"}))
+    site.run()
+    assert [example.patient_id for example in stored_gold(Project(site.root), "wounds")[0].examples] == ["008"]

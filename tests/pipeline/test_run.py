@@ -188,3 +188,39 @@ def test_the_installed_command_prints_errors_without_a_traceback(tmp_path):
 def test_the_warehouse_holds_tables_only(built_site):
     with duckdb.connect(built_site.root / "warehouse.duckdb", read_only=True) as db:
         assert db.sql("select distinct table_type from information_schema.tables").fetchall() == [("BASE TABLE",)]
+
+
+def test_a_half_written_export_gives_way_to_the_whole(site):
+    site.write("notes/log.csv", "message\nulcer on heel\nskin tear ruled o")
+    site.run()
+    site.write("notes/log.csv", "message\nulcer on heel\nskin tear ruled out\n")
+    site.run()
+    assert site.sql("select text from notes where source_file = 'log.csv' order by 1") == [
+        ("skin tear ruled out",),
+        ("ulcer on heel",),
+    ]
+
+
+def test_a_new_time_zone_reaches_exports_that_are_gone(site):
+    for ids in ("56", "67"):
+        site.write_notes([(f"z{n}", "1", "2026-01-01T10:00:00Z", "ulcer") for n in ids], "z.csv")
+        site.run()
+    site.write("chartsift.toml", (site.root / "chartsift.toml").read_text() + '[notes]\ntime_zone = "America/Chicago"')
+    assert site.run()["rejected"] == 0
+    assert site.sql("select hour(written_at), count(*) from notes where source_file = 'z.csv' group by 1") == [(4, 3)]
+
+
+def test_a_model_follows_the_file_that_it_reads_and_a_failed_test_fails_every_run(site):
+    site.write("sql/roster.sql", "-- test: unique id\nfrom 'roster.csv'")
+    site.write("roster.csv", "id,room\n1,a\n")
+    site.run()
+    site.write("roster.csv", "id,room\n1,a\n1,b\n")
+    assert site.error("run") == site.error("run") == "The table test roster.unique_id fails."
+    assert site.sql("select count(*) from roster") == [(2,)]
+
+
+def test_labels_that_nothing_reads_are_named(site):
+    site.write("gold/wound/a.jsonl", "")
+    site.write("adjudications/wounds.csv", "note_id,action,quote,label,who\nn99,remove,ulcer,wound,Ann\n")
+    site.run()
+    assert "gold/wound/a.jsonl" in site.cli("status") and "Not applied: adjudications/wounds.csv" in site.cli("status")

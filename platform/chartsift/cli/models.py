@@ -60,7 +60,7 @@ def _scores(project: "Project", card: "Card") -> dict[str, float]:
 
 
 def _checkpoint(project: "Project", task: str, version: str | None) -> "Checkpoint":
-    checkpoint = project.shelf.get(version or project.store.need(f"{task}/champion").facts["version"])
+    checkpoint = project.shelf.get(version or project.kept.need(f"{task}/champion").facts["version"])
     if checkpoint.card.task.name != task:
         raise UserError(f"{version} is a version of {checkpoint.card.task.name}, not of {task}.")
     return checkpoint

@@ -87,6 +87,8 @@ def sql(
 
     with open_warehouse(Project(project).warehouse) as db:
         try:
+            if not db.extract_statements(query):
+                raise UserError('The query is empty. Try "from entities limit 10".')
             cursor = db.execute(query)
             columns = [column[0] for column in cursor.description or []]
             rows = chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))

@@ -10,8 +10,8 @@ from chartsift.pipeline.graph import shape_of
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.months import unsectioned
 from chartsift.pipeline.plan import intake_is_stale, learning_is_stale, months_to_serve, ranges, versions_of
-from chartsift.pipeline.problems import problems
 from chartsift.pipeline.publishing import warehouse_is_stale
+from chartsift.pipeline.status import table_faults
 from chartsift.project import Project
 
 if TYPE_CHECKING:
@@ -38,8 +38,9 @@ class Runner:
         for task in self._outputs:
             self.learn(task, full)
             self.serve(task, wanted)
-        if warehouse_is_stale(self.project) or "sql" in problems(self.project):
+        if warehouse_is_stale(self.project):
             self._execute("publish", "Publishing")
+        self.errors += table_faults(self.project)
 
     def notes(self, wanted: Callable[[str], bool] = lambda _: True) -> None:
         if intake_is_stale(self.project):
@@ -69,7 +70,7 @@ class Runner:
 
     def stop_on_errors(self) -> None:
         if self.errors:
-            raise UserError("\n".join(dict.fromkeys(self.errors)))
+            raise UserError("\n".join(dict.fromkeys("\n".join(self.errors).splitlines())))
 
     def _ranges(self, months: list[str]) -> list[list[str]]:
         if not months:
@@ -111,5 +112,5 @@ class Runner:
                 raise KeyboardInterrupt
             told = failure.user_failure_data
             self.errors.append((told and told.description) or (failure.error.message if failure.error else job))
-        failed = (check for check in outcome.get_asset_check_evaluations() if not check.passed)
+        failed = (check for check in outcome.get_asset_check_evaluations() if not check.passed and job != "publish")
         self.errors += [f"{check.asset_key.to_user_string()} fails its check {check.check_name}." for check in failed]

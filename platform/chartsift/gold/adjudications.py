@@ -1,6 +1,5 @@
 """People's decisions, laid over the gold. Each is bound to the text that it was made on."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -21,13 +20,12 @@ from chartsift.tasks.schema import Task
 
 __all__ = ["ADJUDICATION", "Adjudicated", "Decision", "append_adjudications", "apply_adjudications", "overlay"]
 
-log = logging.getLogger(__name__)
-
 
 class Adjudicated(NamedTuple):
     examples: list[Example]
     decisions: list[Decision]  # those applied, earliest first
     requeued: list[Item]
+    unapplied: list[str]  # the places of rows whose note is unknown
 
 
 def apply_adjudications(
@@ -36,7 +34,7 @@ def apply_adjudications(
     """`bindings` is our own file, which remembers the text that a row with no `text_hash` was first seen on."""
     rows, vocabulary = read_adjudications(path), vocabulary_of(task)
     if not rows:
-        return Adjudicated(list(examples), [], [])
+        return Adjudicated(list(examples), [], [], [])
     notes = lookup(sorted({row.get("note_id") or "" for row in rows}))
     texts: dict[str, dict[str, str]] = defaultdict(dict)  # a note's texts by hash, the gold's first
     for note_id, text in [*((e.note_id, e.text) for e in examples), *((i, note.text) for i, note in notes.items())]:
@@ -45,11 +43,12 @@ def apply_adjudications(
     remembered: dict[str, str] = read_json(bindings, {})
     bound, copies = dict(remembered), Counter[str]()
     decisions: list[Decision] = []
+    unapplied = []
     stale: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         note_id = row.get("note_id") or ""
         if not texts[note_id]:
-            log.warning("%s: not applied, because no note has this id.", row.place)
+            unapplied.append(row.place)
             continue
         if not (made_on := row.get("text_hash")):
             copies[row_id(row)] += 1  # the same row written again is a new decision, on the text of that day
@@ -74,7 +73,7 @@ def apply_adjudications(
         for row in stale[note_id]
     ]
     latest = {(item.note_id, item.start, item.end, item.label): item for item in items}
-    return Adjudicated(decided, decisions, list(latest.values()))
+    return Adjudicated(decided, decisions, list(latest.values()), unapplied)
 
 
 def _first_sight(row: Row, texts: dict[str, str]) -> str:

@@ -98,7 +98,7 @@ def _example(note_id: str, text: str, entries: list[Entry], vocabulary: Vocabula
         for given in entry.answers:
             item, option = vocabulary.answer(*given, entry.place, text)
             answers[item].append((entry.place, option))
-    known = note if note and note.text == text else NoteText(text)
+    known = note if note and text in note.text else NoteText(text)
     return Example(
         note_id,
         text,

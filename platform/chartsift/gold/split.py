@@ -27,6 +27,13 @@ def assign_splits(examples: Sequence[Example]) -> list[Example]:
     return gold + [replace(example, split="train") for example in decided]
 
 
+def training_part(gold: Sequence[Example]) -> list[Example]:
+    """Less the copies of held-out texts, and the decided notes that contain one."""
+    held_out, texts = HeldOut(gold), {_words(example.text) for example in gold if example.split != "train"}
+    train = (example for example in gold if example.split == "train" and _words(example.text) not in texts)
+    return [example for example in train if example.annotator != ADJUDICATION or not held_out.holds(example)]
+
+
 class HeldOut:
     """The patients, notes and texts that validation, test and audit data hold, or by their hash would."""
 

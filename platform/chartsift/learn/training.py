@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from chartsift.gold.example import Example, Split, labels_hash
-from chartsift.gold.split import HeldOut
+from chartsift.gold.split import HeldOut, training_part
 from chartsift.hashing import digest, unit_hash
 from chartsift.kinds import kind_of
 from chartsift.kinds.kind import Fitting, Fold, Kind, Phase
@@ -52,7 +52,7 @@ class Trainer:
 
     def from_gold(self, silver: Sequence[Example] = ()) -> Checkpoint | None:
         """With silver labels, the two-phase curriculum. None where there are no training labels."""
-        if not (train := part(self.gold, "train")):
+        if not (train := self._train):
             return None
         self.starter()
         stage: Stage = "silver" if silver else "gold"
@@ -92,6 +92,10 @@ class Trainer:
     @property
     def kind(self) -> Kind:
         return kind_of(self.task)
+
+    @cached_property
+    def _train(self) -> list[Example]:
+        return part(training_part(self.gold), "train")
 
     def _starter(self, split: Split) -> list[Example]:
         return part(starter_examples(self.task.name), split)
@@ -166,7 +170,7 @@ class Trainer:
     @cached_property
     def _exemplars(self) -> list[Example]:
         held_out = HeldOut(self.gold)
-        pieces = [piece for example in part(self.gold, "train") for piece in self.kind.pieces(example)]
+        pieces = [piece for example in self._train for piece in self.kind.pieces(example)]
         return [piece for piece in [*pieces, *self._starter("train")] if not held_out.holds(piece)]
 
     def _build(
@@ -176,7 +180,7 @@ class Trainer:
 
         def fit(folder: Path) -> None:
             weights = self._weights(phases) if phases else None
-            folds = partial(self.folds, part(self.gold, "train"), _CALIBRATION_FOLDS, 0, silver)
+            folds = partial(self.folds, self._train, _CALIBRATION_FOLDS, 0, silver)
             spare = [] if stage == "starter" else self._starter("validation")
             fitting = Fitting(self._exemplars, validation, spare, folds)
             self.kind.fit(Checkpoint(card, folder, weights), fitting, self.runtime)

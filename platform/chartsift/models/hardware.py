@@ -1,9 +1,12 @@
 """Which number format a device computes in, and batches that keep results independent of each other."""
 
+import logging
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from chartsift.errors import UserError
 
@@ -69,7 +72,22 @@ def padding_mask(rows: Sequence[Sequence[int]], width: int, device: str, left: b
 
 def quiet_transformers() -> None:
     """Its load reports and bars would bury ours; a new tagger head is expected, not a warning."""
-    from transformers.utils import logging
+    from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    set_verbosity_error()
+    disable_progress_bar()
+
+
+@cache
+def import_bitsandbytes() -> None:
+    """Call before anything that imports it: on some processors its import downloads code from the hub and runs it."""
+    without_kernels: dict[str, Any] = {"kernels": None}
+    before = {name: sys.modules[name] for name in without_kernels if name in sys.modules}
+    logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)  # it would advise installing them
+    sys.modules.update(without_kernels)
+    try:
+        with suppress(ImportError):  # it has no wheels for some platforms
+            import bitsandbytes  # noqa: F401
+    finally:
+        del sys.modules["kernels"]
+        sys.modules.update(before)

@@ -15,6 +15,7 @@ from chartsift.models.hardware import (
     batch_budget,
     batches,
     dtype_name,
+    import_bitsandbytes,
     pad,
     padding_mask,
     quiet_transformers,
@@ -68,6 +69,7 @@ class LocalModel:
         quiet_transformers()
         options: dict[str, Any] = {"dtype": torch_dtype(self._device), "device_map": self._device}
         if self._four_bit:
+            import_bitsandbytes()
             options["quantization_config"] = BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=options["dtype"]
             )

@@ -34,7 +34,7 @@ def merge(frames: Sequence[pl.DataFrame]) -> Merged:
     shared = pl.len().over(_KEY) > 1
     versions, clashes = _versions(rows.filter(shared))
     taken = _without_unnamed_copies(pl.concat([rows.filter(~shared), versions]))
-    notes = _qualify(_latest(taken)).sort("note_id", "arrival")
+    notes = _qualify(_latest(taken.with_columns(since=pl.col("arrival").min().over(_KEY)))).sort("note_id", "arrival")
     # A qualified id may by chance be another note's own.
     first = pl.col("note_id").is_first_distinct()
     rejected = pl.concat([clashes, notes.filter(~first)]).sort("arrival")
@@ -90,7 +90,8 @@ def _latest(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _qualify(notes: pl.DataFrame) -> pl.DataFrame:
-    collides = pl.col("note_id").is_duplicated() & pl.col("facility").is_not_null()
+    """The note that had an id first keeps it, since labels and decisions name it by that."""
+    collides = (pl.col("since") > pl.col("since").min().over("note_id")) & pl.col("facility").is_not_null()
     return notes.with_columns(
         note_id=pl.when(collides).then(pl.format("{}:{}", "facility", "note_id")).otherwise("note_id")
-    )
+    ).drop("since")

@@ -25,7 +25,7 @@ def shape_of(project: Project) -> Shape:
     try:
         names = project.task_names
     except UserError:
-        built = [name for name in project.store.children("") if project.store.entry(f"{name}/gold")]
+        built = [name for name in project.kept.children("") if project.kept.entry(f"{name}/gold")]
         names = sorted({*built, *filter(is_task_name, site_files(project.tasks))})
     return Shape({name: _output(project, name) for name in names}, sql_models(project.sql))
 

@@ -32,6 +32,8 @@ class Gold(NamedTuple):
     decisions: list[Decision]
     disputes: list[Item]
     agreement: list[Agreement]
+    unapplied: list[str]
+    notes_named: str  # a hash of the project's notes that it was read against
 
     @property
     def version(self) -> str:
@@ -72,10 +74,12 @@ def learn_inputs(project: Project, name: str) -> str:
 def current_gold(project: Project, name: str) -> Gold:
     """Reads the files now."""
     named: set[str] = set()
+    found: dict[str, NoteText] = {}
 
     def lookup(ids: Collection[str]) -> dict[str, NoteText]:
         named.update(ids)
-        return find_notes(project, ids)
+        found.update(notes := find_notes(project, ids))
+        return notes
 
     task = project.task(name)
     try:
@@ -85,7 +89,8 @@ def current_gold(project: Project, name: str) -> Gold:
     finally:
         write_json(project.cache / "named" / f"{name}.json", sorted(named))
     disputes = [*decided.requeued, *merged.disagreements]
-    return Gold(task, assign_splits(decided.examples), decided.decisions, disputes, merged.agreement)
+    examples = assign_splits(decided.examples)
+    return Gold(task, examples, decided.decisions, disputes, merged.agreement, decided.unapplied, digest(found))
 
 
 def build_gold(project: Project, name: str) -> Entry:
@@ -97,6 +102,7 @@ def build_gold(project: Project, name: str) -> Entry:
         "gold_version": gold.version,
         **{split: splits[split] for split in ("train", "validation", "test", "audit")},
         "adjudications": len(gold.decisions),
+        "unapplied": gold.unapplied,
         "disputes": len(gold.disputes),
         "kappa": {agreement.label: round(agreement.kappa, 3) for agreement in gold.agreement},
     }
@@ -106,13 +112,13 @@ def build_gold(project: Project, name: str) -> Entry:
             {"id": d.id, "note_id": d.note_id, "action": d.action, "who": d.who, "when": d.when} for d in gold.decisions
         ]
         write_json(record, facts | {"files": files, "adjudications": decisions})
-    inputs = digest(files, settings, _notes_named(project, name))
-    return project.store.put(f"{name}/gold", documents_frame([gold], _GOLD), inputs, facts)
+    inputs = digest(files, settings, gold.notes_named)
+    return project.kept.put(f"{name}/gold", documents_frame([gold], _GOLD), inputs, facts)
 
 
 def stored_gold(project: Project, name: str) -> tuple[Gold, str]:
     """The last gold that was valid, and the inputs that it was read from."""
-    entry = project.store.need(f"{name}/gold")
+    entry = project.kept.need(f"{name}/gold")
     return frame_documents(entry.read(), _GOLD)[0], entry.inputs
 
 
@@ -123,7 +129,7 @@ def gold_of_all_tasks(project: Project) -> list[Example]:
         try:
             examples += current_gold(project, name).examples
         except UserError:  # that task's own rebuild reports it
-            examples += stored_gold(project, name)[0].examples if project.store.entry(f"{name}/gold") else []
+            examples += stored_gold(project, name)[0].examples if project.kept.entry(f"{name}/gold") else []
     return examples
 
 

@@ -118,16 +118,18 @@ def build_champion(project: Project, name: str) -> Entry:
     card = choice.checkpoint.card
     _tidy(project, name, card.version, {checkpoint.card.version for checkpoint in contenders})
     # Current only if every step before it was; one materialized alone from the UI does not hide stale ones.
-    steps = [project.store.need(f"{name}/{step}") for step in ("gold", "gold_checkpoint", "evaluation")]
+    steps = [project.kept.need(f"{name}/gold")]
+    steps += [project.store.need(f"{name}/{step}") for step in ("gold_checkpoint", "evaluation")]
     inputs = {step.inputs for step in steps}
     facts = {
         "version": card.version,
         "stage": card.stage,
         "why": choice.reasons,
         "gold_version": gold.version,
+        "gold": steps[0].version,
         "evaluation": steps[-1].version,
     }
-    return project.store.put(f"{name}/champion", None, inputs.pop() if len(inputs) == 1 else "", facts)
+    return project.kept.put(f"{name}/champion", None, inputs.pop() if len(inputs) == 1 else "", facts)
 
 
 def _tidy(project: Project, name: str, champion: str, contenders: set[str]) -> None:

@@ -22,7 +22,10 @@ def intake_is_stale(project: Project) -> bool:
 
 
 def learning_is_stale(project: Project, name: str) -> bool:
-    return not project.store.is_current(f"{name}/champion", learn_inputs(project, name))
+    """Every step counts: a rebuild that failed half-way and was then undone leaves the first ones changed."""
+    inputs = learn_inputs(project, name)
+    steps = [(project.kept, "gold"), (project.store, "gold_checkpoint"), (project.store, "evaluation")]
+    return not all(store.is_current(f"{name}/{step}", inputs) for store, step in [*steps, (project.kept, "champion")])
 
 
 def published_versions(project: Project) -> dict[str, dict[str, str]]:
@@ -31,7 +34,7 @@ def published_versions(project: Project) -> dict[str, dict[str, str]]:
 
 
 def versions_of(project: Project, name: str) -> Versions:
-    champion = project.store.entry(f"{name}/champion")
+    champion = project.kept.entry(f"{name}/champion")
     return Versions(champion and champion.facts["version"], published_versions(project).get(name, {}).get("version"))
 
 

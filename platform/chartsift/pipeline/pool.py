@@ -34,7 +34,7 @@ from chartsift.store.tables import Entry
 
 def slow_inputs(project: Project, name: str) -> str | None:
     """Silver labels and the queue follow the labels. New notes alone never make them stale."""
-    gold, checkpoint = project.store.entry(f"{name}/gold"), project.store.entry(f"{name}/gold_checkpoint")
+    gold, checkpoint = project.kept.entry(f"{name}/gold"), project.store.entry(f"{name}/gold_checkpoint")
     return digest(gold.facts, checkpoint.facts, project.config.learning.model_dump()) if gold and checkpoint else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 from filelock import FileLock
 
-from chartsift.hashing import code_hash, digest
+from chartsift.hashing import code_hash, digest, file_hash
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.labels import stored_gold
 from chartsift.pipeline.months import sectioned
@@ -17,7 +17,7 @@ from chartsift.project import Project
 from chartsift.report.pages import write_reports
 from chartsift.store.files import replacing, write_json
 from chartsift.store.schema import SOURCES
-from chartsift.store.sql_models import sql_models
+from chartsift.store.sql_models import files_read, sql_models
 from chartsift.store.tables import Entry
 from chartsift.store.warehouse import Built, build_warehouse, open_warehouse
 
@@ -40,7 +40,7 @@ def _edition(project: Project) -> Edition:
     entries["rejected"] += filter(None, [store.entry("rejected")])
     versions, learned = {}, []
     for name in project.task_names:
-        champion, silver = store.entry(f"{name}/champion"), store.entry(f"{name}/silver_checkpoint")
+        champion, silver = project.kept.entry(f"{name}/champion"), store.entry(f"{name}/silver_checkpoint")
         learned.append([name, champion and champion.facts])
         if (version := version_to_publish(project, name)) is None:
             continue
@@ -54,7 +54,7 @@ def _edition(project: Project) -> Edition:
                 )
         if silver and silver.facts["labels"]:
             entries["silver_labels"].append(project.kept.need(f"{silver.facts['labels']}/trail"))
-    models = [(model.sql, model.fault) for model in sql_models(project.sql)]
+    models = [(m.sql, m.fault, [file_hash(f) for f in files_read(m, project.root)]) for m in sql_models(project.sql)]
     code = code_hash("pipeline/*.py", "store/*.py", "report/**/*")
     contents = {source: [entry.version for entry in own] for source, own in entries.items() if own}
     return Edition(versions, entries, digest(versions, contents, learned, models, code))
@@ -80,7 +80,7 @@ def publish(project: Project) -> tuple[Entry, dict[str, Built]]:
             project.warehouse.with_name(f"{project.warehouse.name}.wal").unlink(missing_ok=True)
         write_json(project.state / "published.json", published_versions(project) | edition.versions)
         for name, shown in edition.versions.items():
-            champion = project.store.entry(f"{name}/champion")
+            champion = project.kept.entry(f"{name}/champion")
             for version in project.store.children(f"{name}/served"):
                 if champion and version not in (*shown.values(), champion.facts["version"]):
                     project.store.drop(f"{name}/served/{version}")
@@ -106,7 +106,7 @@ def _files(project: Project, edition: Edition) -> dict[str, list[Path]]:
 
 
 def _task_tables(project: Project, name: str, edition: Edition) -> dict[str, pl.DataFrame]:
-    shown, champion = edition.versions.get(name), project.store.entry(f"{name}/champion")
+    shown, champion = edition.versions.get(name), project.kept.entry(f"{name}/champion")
     if not shown or not champion:
         return {"tasks": SOURCES["tasks"].frame([(name, None, None, None, None, None)])}
     gold, _ = stored_gold(project, name)

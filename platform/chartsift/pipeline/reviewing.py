@@ -39,7 +39,7 @@ def export_queue(project: Project, name: str) -> tuple[list[Path], dict[str, int
 
 def _predicted(project: Project, name: str, ids: Collection[str]) -> dict[str, Example]:
     """A model chose these notes, so their labels are for training only."""
-    champion = project.shelf.get(project.store.need(f"{name}/champion").facts["version"])
+    champion = project.shelf.get(project.kept.need(f"{name}/champion").facts["version"])
     notes = find_notes(project, ids)
     outcomes = extract_notes(champion, [(note_id, note.text) for note_id, note in notes.items()], project.runtime)
     return {

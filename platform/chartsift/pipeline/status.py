@@ -5,8 +5,10 @@ from typing import NamedTuple
 import polars as pl
 
 from chartsift.errors import UserError
+from chartsift.pipeline.graph import OUTPUTS
 from chartsift.pipeline.intake import RAW_NOTES, months_of
 from chartsift.pipeline.labels import current_gold
+from chartsift.pipeline.learning import FAST_STEPS
 from chartsift.pipeline.months import unsectioned
 from chartsift.pipeline.plan import intake_is_stale, learning_is_stale, months_to_serve, versions_of
 from chartsift.pipeline.pool import slow_is_stale
@@ -30,7 +32,39 @@ def totals(project: Project) -> dict[str, int]:
     return {"notes": raw.rows if raw else 0, "rejected": raw.facts["rejected"] if raw else 0, "failed": failed}
 
 
+def open_problems(project: Project) -> dict[str, str]:
+    """Less the failures whose cause was undone, so that their step has nothing left to do."""
+
+    def is_open(step: str) -> bool:
+        task, _, asset = step.partition("/")
+        if not asset:
+            stale = {RAW_NOTES: intake_is_stale, "warehouse": warehouse_is_stale}.get(step, unsectioned)
+            return bool(stale(project))
+        if asset in FAST_STEPS:
+            return learning_is_stale(project, task) or (asset == "silver_checkpoint" and slow_is_stale(project, task))
+        if asset in ("candidates", *OUTPUTS.values()):
+            return bool(months_to_serve(project, task, with_failures=True))
+        return slow_is_stale(project, task)
+
+    return {step: message for step, message in problems(project).items() if step != "sql" and is_open(step)}
+
+
+def table_faults(project: Project) -> list[str]:
+    """What is wrong in the published warehouse."""
+    facts = entry.facts if (entry := project.store.entry("warehouse")) else {"faults": [], "failed_tests": []}
+    return [*facts["faults"], *(f"The table test {test} fails." for test in facts["failed_tests"])]
+
+
 def rejections(project: Project) -> list[str]:
+    """The notes and labels that were not taken."""
+    labels = [f"Not read: {file}: no task that is on has that name." for file in project.stray_labels()[:_MOST_LINES]]
+    for name in project.task_names:
+        places = entry.facts["unapplied"] if (entry := project.kept.entry(f"{name}/gold")) else []
+        labels += [f"Not applied: {place}: no note has that id." for place in places[:_MOST_LINES]]
+    return _rejected_notes(project) + labels
+
+
+def _rejected_notes(project: Project) -> list[str]:
     if not (entry := project.store.entry("rejected")):
         return []
     groups = (
@@ -50,7 +84,7 @@ def status_of(project: Project) -> Status:
         report.stale.append("notes/ has changed since it was read")
     if waiting := unsectioned(project):
         report.stale.append(f"sections: the notes of {_months(waiting)} have changed")
-    failures = problems(project)
+    failures = open_problems(project)
     try:
         project.check_task_names()
     except UserError as error:
@@ -59,15 +93,14 @@ def status_of(project: Project) -> Status:
         _add_task(project, name, report, failures)
     if warehouse_is_stale(project):
         report.stale.append("the warehouse is older than its inputs")
-    if published := project.store.entry("warehouse"):
-        report.failed.extend(f"the table test {test} fails" for test in published.facts["failed_tests"])
+    report.failed.extend(table_faults(project))
     report.failed.extend(f"{step}: {message}" for step, message in failures.items())
     return report
 
 
 def _add_task(project: Project, name: str, report: Status, failures: dict[str, str]) -> None:
     champion, published = versions_of(project, name)
-    if entry := project.store.entry(f"{name}/champion"):
+    if entry := project.kept.entry(f"{name}/champion"):
         behind = f"; {published} stays published until history is redone" if published not in (None, champion) else ""
         report.summary.append(
             f"{name}: {entry.facts['stage']} model {champion} ({'; '.join(entry.facts['why'])}){behind}"

@@ -1,5 +1,6 @@
 """SQL models: one SELECT a file, with its description and tests in the comment above it."""
 
+import glob
 import re
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
@@ -30,6 +31,7 @@ class SqlModel(NamedTuple):
     description: str = ""
     reads: frozenset[str] = frozenset()
     tests: tuple[Test, ...] = ()
+    strings: frozenset[str] = frozenset()  # any of them may name a file that it reads
     fault: str | None = None  # why a site's file cannot be built
 
     @property
@@ -42,7 +44,13 @@ class SqlModel(NamedTuple):
 
 
 def site_sql(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*.sql") if not path.name.startswith((".", "~")))
+    return sorted(path for path in folder.rglob("*.sql") if path.is_file() and not path.name.startswith((".", "~")))
+
+
+def files_read(model: SqlModel, root: Path) -> list[Path]:
+    """Such as a roster in `from 'roster.csv'`, named from the project's folder."""
+    named = (root / name for string in model.strings for name in glob.glob(string, root_dir=root))  # noqa: PTH207
+    return sorted(path for path in named if path.is_file())
 
 
 def sql_models(folder: Path) -> list[SqlModel]:
@@ -61,6 +69,9 @@ def sql_models(folder: Path) -> list[SqlModel]:
                     f"{file}: its name is taken or is no table name. Rename it, in letters, digits and `_`."
                 )
             models[name] = _parse(name, file, read_settings_text(path))
+            checks = [f"{model.name}_{test.name}" for model in models.values() for test in model.tests]
+            if len(set(checks)) < len(checks):  # Dagster joins the two names like this
+                raise UserError(f"{file}: one of its tests has the name of another table's. Rename the file.")
         except UserError as error:
             models[name] = SqlModel(name, file, "", fault=str(error))
     while True:
@@ -89,7 +100,8 @@ def _parse(name: str, file: str, sql: str) -> SqlModel:
     comments = [line.strip().removeprefix("--").strip() for line in header[0].splitlines()] if header else []
     tests = [_test(name, file, line[5:].strip()) for line in comments if line.startswith("test:")]
     description = " ".join(line for line in comments if line and not line.startswith("test:"))
-    return SqlModel(name, file, sql, description, reads, tuple({test.name: test for test in tests}.values()))
+    strings = frozenset(n.name for n in statements[0].find_all(exp.Literal, exp.Table) if re.search(r"\.\w+$", n.name))
+    return SqlModel(name, file, sql, description, reads, tuple({test.name: test for test in tests}.values()), strings)
 
 
 def _test(model: str, file: str, line: str) -> Test:

@@ -5,6 +5,7 @@ import io
 import shutil
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,8 +57,9 @@ class Store:
         if before and before.file and before.file != file:
             before.file.touch()  # its grace starts now
         for old in folder.glob("*.parquet"):
-            if old != file and old.stat().st_mtime < time.time() - _GRACE_SECONDS:
-                old.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):  # another writer's draft, or its tidying
+                if old != file and old.stat().st_mtime < time.time() - _GRACE_SECONDS:
+                    old.unlink()
         return entry
 
     def entry(self, name: str) -> Entry | None:

@@ -43,6 +43,7 @@ def build_warehouse(
     built = {}
     with open_warehouse(draft, read_only=False) as db:
         db.execute("set memory_limit = '2GB'")
+        db.execute("set file_search_path = ?", [str(published.parent)])
         for name, paths in sources.items():
             db.register(f"raw_{name}", db.read_parquet([glob.escape(str(p)) for p in paths], hive_partitioning=False))
         for model in models:
