@@ -34,7 +34,8 @@ def test_the_nightly_backfill_asks_only_for_missing_months(site):
         resources=definitions.resources,
         repository_def=definitions.get_repository_def(),
     )
-    requests = definitions.resolve_schedule_def("nightly_backfill").evaluate_tick(context).run_requests
+    with context:
+        requests = definitions.resolve_schedule_def("nightly_backfill").evaluate_tick(context).run_requests
     assert [(request.tags["chartsift/task"], request.partition_key) for request in requests] == [("care", "2026-02")]
 
 
