@@ -42,6 +42,7 @@ class Finding(NamedTuple):
     proposed_end: int | None = None
     proposed_label: str | None = None
     proposed_score: float | None = None
+    answer: str | None = None
 
     @staticmethod
     def of(candidate: Candidate, action: str = "unrevised") -> "Finding":

@@ -4,12 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chartsift.errors import UserError
+from chartsift.hashing import file_hash
 from chartsift.models.calls import Calls
 from chartsift.models.hardware import (
     batch_budget,
@@ -28,16 +30,23 @@ from chartsift.store.files import read_json
 
 # T5's vocabulary lacks these, and "BP <90" must keep its sign.
 _FOR_T5 = str.maketrans({"<": " less than ", "{": "(", "}": ")", "~": " about ", "\\": "/", "`": "'", "^": " "})
+ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 
 class LocalModel:
-    def __init__(self, weights: Weights, device: str, four_bit: bool, calls: Calls) -> None:
+    def __init__(
+        self, weights: Weights, device: str, four_bit: bool, calls: Calls, adapter: Path | None = None
+    ) -> None:
+        self._adapter = adapter
+        self._spellings: dict[str, list[int]] = {}
         self._weights, self._device, self._four_bit, self._calls = weights, device, four_bit, calls
         config = read_json(weights.folder / "config.json")
         self._encoder_decoder = bool(config.get("is_encoder_decoder"))
         self._t5 = config.get("model_type") == "t5"
         self._context = int(config.get("max_position_embeddings") or config.get("n_positions") or 512)
         self._key = f"{weights.revision} {device} {dtype_name(device)} {four_bit}"
+        if adapter:
+            self._key += "".join(f" {file_hash(adapter / name)}" for name in ADAPTER_FILES)
 
     def choose(self, questions: Sequence[Question]) -> list[NDArray[np.float32] | None]:
         inputs = [json.dumps([self._spelled(q.prompt), q.options]).encode() for q in questions]
@@ -64,6 +73,14 @@ class LocalModel:
 
     @cached_property
     def _model(self) -> Any:
+        if not self._adapter:
+            return self._load_base()
+        from peft import PeftModel
+
+        # Not merged: rounding to bfloat16 or four bits would lose most of a small update.
+        return PeftModel.from_pretrained(self._load_base(), self._adapter, torch_device=self._device).eval()
+
+    def _load_base(self) -> Any:
         from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, BitsAndBytesConfig
 
         quiet_transformers()
@@ -93,7 +110,7 @@ class LocalModel:
         )
         return [self._tokenizer.encode(part, add_special_tokens=False) for part in text.split("\0")]
 
-    def _spellings(self, option: str) -> list[int]:
+    def _find_spellings(self, option: str) -> list[int]:
         """The tokens that say this option, with or without a capital or a space in front."""
         forms = {option} if len(option) == 1 else {option, option.lower(), option.capitalize()}
         encoded = [self._tokenizer.encode(s + form, add_special_tokens=False) for form in forms for s in ("", " ")]
@@ -120,12 +137,17 @@ class LocalModel:
             extra = {"position_ids": (padded["attention_mask"].cumsum(1) - 1).clamp(min=0), "logits_to_keep": 1}
         return self._model(**padded, use_cache=False, **extra).logits[:, -1].float()
 
+    def _option_logits(self, logits: Any, options: Sequence[str]) -> Any:
+        import torch
+
+        self._spellings |= {option: self._find_spellings(option) for option in options if option not in self._spellings}
+        return torch.stack([logits[self._spellings[option]].logsumexp(0) for option in options])
+
     def _choose(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
         import torch
 
         questions = [json.loads(rendered) for rendered in inputs]
         rows = [self._ids(prompt) for prompt, _ in questions]
-        spellings = {option: self._spellings(option) for option in {o for _, options in questions for o in options}}
         fitting = [index for index, row in enumerate(rows) if len(row) <= self._context]
         with progress("Asking the language model", len(fitting), quiet_below=20) as advance:
             for members, width in batches([len(rows[index]) for index in fitting], batch_budget(self._device)):
@@ -134,7 +156,7 @@ class LocalModel:
                     logits = self._next_logits([rows[index] for index in indices], width).cpu()
                 answers = []
                 for index, row in zip(indices, logits, strict=True):
-                    options = torch.stack([row[spellings[option]].logsumexp(0) for option in questions[index][1]])
+                    options = self._option_logits(row, questions[index][1])
                     answers.append((index, options.softmax(0).numpy().tobytes()))
                 yield answers
                 advance(len(members))

@@ -17,14 +17,18 @@ class Runtime:
         self.settings = settings
         self.calls = calls or Calls()
         self.tagger = lru_cache(maxsize=3)(self._tagger)
-        self.language = lru_cache(maxsize=2)(self._language)
+        self._languages = lru_cache(maxsize=3)(self._language)
         self.retriever = lru_cache(maxsize=1)(self._retriever)
+
+    def language(self, name: str, adapter: Path | None = None) -> LanguageModel:
+        """`adapter` is a folder of LoRA weights for that model."""
+        return self._languages(name, adapter)
 
     def _tagger(self, folder: Path) -> Tagger:
         return Tagger(folder, self.settings.device, self.calls)
 
-    def _language(self, name: str) -> LanguageModel:
-        return LocalModel(resolve(name), self.settings.device, self.settings.four_bit, self.calls)
+    def _language(self, name: str, adapter: Path | None) -> LanguageModel:
+        return LocalModel(resolve(name), self.settings.device, self.settings.four_bit, self.calls, adapter)
 
     def _retriever(self, name: str) -> Retriever:
         return Retriever(resolve(name), self.settings.device, self.calls)

@@ -1,0 +1,120 @@
+"""Checklist scores on a labelled JSON Lines file.
+
+python benchmarks/checklists.py score symptoms_treatment GOLD [--no-cues] [--strategy '{"examples": "nearest"}']
+python benchmarks/checklists.py qlora symptoms_treatment GOLD [--model NAME] [--model-alone]
+python benchmarks/checklists.py ratios symptoms_treatment GOLD --pool NOTES [--teacher NAME]
+"""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from chartsift.checklist.bags import evidence_of, read_examples
+from chartsift.checklist.reader import Reader
+from chartsift.checklist.scoring import headline, tally_answers
+from chartsift.checklist.teaching import teach
+from chartsift.checklist.tuning import reader_for, train_adapter, with_shots
+from chartsift.config import default_config
+from chartsift.evaluate.tally import MICRO, Counts, f1, paired, scores
+from chartsift.gold.example import Example
+from chartsift.gold.split import HeldOut, assign_splits
+from chartsift.models.calls import Calls
+from chartsift.models.runtime import Runtime
+from chartsift.tasks.checklist_schema import ChecklistTask, Strategy, Teaching, Weighing
+from chartsift.tasks.load import BUILTIN, _read
+
+
+def read(path: Path) -> list[Example]:
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [Example(row["note_id"], row["text"], answers=row.get("answers", {})) for row in rows]
+
+
+def score(reader: Reader, gold: Sequence[Example]) -> None:
+    task, began = reader.task, time.perf_counter()
+    outcomes = read_examples(reader, gold)
+    print(
+        f"{len(gold)} texts, {sum(o.status == 'failed' for o in outcomes)} failed, {time.perf_counter() - began:.0f} s"
+    )
+    found = evidence_of(reader, gold)
+    hits = [
+        any(span.label == item for span, _ in row)
+        for example, row in zip(gold, found, strict=True)
+        for item, answer in example.answers.items()
+        if answer != task.options_of(item)[0]
+    ]
+    print(f"search recall {sum(hits)}/{len(hits)}, {sum(map(len, found)) / len(gold):.1f} questions a text")
+    tally = {m: c for m, c in tally_answers(task, gold, outcomes).items() if m.label == MICRO and "/note" in m.scheme}
+    for row in scores(tally, [example.group for example in gold]):
+        if row.value is not None:
+            print(f"{row.scheme} {row.metric} {row.value:.3f} ({row.low:.2f} to {row.high:.2f}), n={row.support}")
+
+
+def counts(reader: Reader, test: Sequence[Example]) -> Counts:
+    return tally_answers(reader.task, test, read_examples(reader, test))[headline(reader.task)]
+
+
+def tuned(task: ChecklistTask, train: Sequence[Example], test: Sequence[Example], runtime: Runtime) -> Counts:
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch) / "adapter").mkdir()
+        train_adapter([(task, train)], task.training.first, None, folder, runtime)
+        return counts(with_shots(reader_for(task, runtime, adapter=folder), train), test)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("measure", choices=["score", "qlora", "ratios"])
+    parser.add_argument("task")
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("--cache", type=Path, help="a file that keeps model calls between runs")
+    parser.add_argument("--model", default=default_config().models.language)
+    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
+    parser.add_argument("--strategy", default="{}", help="the task file's `strategy`, as JSON")
+    parser.add_argument("--no-cues", action="store_true", help="keep only each item's definition and options")
+    parser.add_argument("--model-alone", action="store_true", help="give cues and their context no weight")
+    parser.add_argument("--pool", type=Path, help="unlabelled notes for the teacher")
+    parser.add_argument("--teacher", default="google/flan-t5-large")
+    parser.add_argument("--ratios", type=float, nargs="+", default=[0, 0.4, 0.6, 0.8, 1, 2, 3])
+    parser.add_argument("--draws", type=int, default=1)
+    given = parser.parse_args()
+    if given.measure == "ratios" and not given.pool:
+        parser.error("ratios needs --pool")
+
+    file = _read(BUILTIN / given.task / "task.yaml") | {"name": given.task}
+    if given.no_cues:
+        kept = ("definition", "subject", "options", "wording")
+        file["items"] = {name: {key: item[key] for key in kept if key in item} for name, item in file["items"].items()}
+    file["strategy"] = Strategy.model_validate_json(given.strategy)
+    full = ChecklistTask.model_validate(file)
+    task = full.model_copy(update={"weighing": Weighing(words=0, no_cue=0)}) if given.model_alone else full
+    changes = {"language": given.model, "device": given.device, "four_bit": given.measure != "score"}
+    runtime = Runtime(default_config().models.model_copy(update=changes), Calls(given.cache))
+    gold = assign_splits(read(given.gold))
+    train, test = [e for e in gold if e.split == "train"], [e for e in gold if e.split != "train"]
+
+    if given.measure == "score":
+        score(with_shots(reader_for(task, runtime), train), gold if task.strategy.examples == "none" else test)
+    elif given.measure == "qlora":
+        before, after = counts(with_shots(reader_for(task, runtime), train), test), tuned(task, train, test, runtime)
+        gain = paired(after, before, [example.group for example in test])
+        print(
+            f"{len(train)} training and {len(test)} held-out texts: F1 {f1(before):.3f} untuned, {f1(after):.3f} tuned"
+        )
+        print(f"gain {gain.gain:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})")
+    else:
+        held_out = HeldOut(gold)
+        pool = [example for example in read(given.pool) if not held_out.holds(example)]
+        for ratio in given.ratios:
+            for seed in range(given.draws):
+                training = task.training.model_copy(update={"seed": seed})
+                drawn = {"silver": Teaching(ratio=ratio), "training": training}
+                teacher = reader_for(full.model_copy(update=drawn), runtime, given.teacher)
+                silver = teach(teacher, pool, len(train)).examples
+                result = tuned(task.model_copy(update=drawn), [*train, *silver], test, runtime)
+                print(f"ratio {ratio}, draw {seed}: {len(silver)} silver texts, F1 {f1(result):.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+# Words that put a mention out of the present, as regular expressions for whole words in any letter case.
+# `before` reaches forward to the end of its clause; `after` must follow the mention closely.
+triggers:
+  denied:
+    before:
+      - no|not|never|without|nor|neither|den(y|ies|ied|ying)|negative( for)?|neg|nil|w/o|free of|absence of
+      - \w+n['’]t|ruled out for|rather than|nothing to suggest
+    after:
+      - (is|are|was|were) (not (present|seen|noted|identified|reported|evident)|absent|denied|negative)|ruled out
+      - (?<=[:-] )(no|none|negative|denie[sd]|absent|nil)|(?<=-)free|denied$|none$
+  past:
+    before:
+      - (past|prior|previous|remote|medical) (\w+ )?history|pmh|previously|formerly|used to|in the past(?! (\w+ )?(\d|few|day|week|month|couple|several))
+      - (has|had|have|with) (a |an )?(known |long |longstanding )?(history of|h/o|hx of)|^(history of|h/o|hx of)
+    after:
+      - in the past(?! (\w+ )?(\d|few|day|week|month|couple|several))|years? ago|as a child|last year|in (19|20)\d\d
+  resolved:
+    before: [no (longer|more|further)|resolution of|recovered from|resolved(?! (with|after|by|on))]
+    after:
+      - (?<!not )(?<!n't )(resolved|subsided|cleared( up)?|gone|went away|disappeared|abated|ceased)|(has|have) (since )?stopped
+  hypothetical:
+    before:
+      - if|should (he|she|they|you|there|the patient)|in case|unless|risks? (of|for)|risks|to (prevent|avoid)|prophyla\w+
+      - (watch|monitor|call|return|look out)\w* (\w+ ){0,4}for(?! (a )?follow)|(may|can|could|might) (cause|develop|experience|occur)
+      - (possible|potential) side effects?|side effects? (includ\w+|such as)|warned|rule out|r/o|(prn|p\.r\.n\.?|as needed)( for)?
+    after: [prophylaxis|precautions?|risk|prevention]
+  family:
+    before:
+      - family (history|hx)|fhx?
+      - (mother|father|mom|dad|sister|brother|sibling|son|daughter|wife|husband|aunt|uncle|cousin|grand(mother|father|parent)|parent|roommate)s? (also |who |both |all )?(has|had|have|died|with|is|was|suffer\w+|uses|developed)(?! (\w+ )?(notic|not|report|concern|worr|observ|brought|seen|said|stat)\w*)
+    after: ['in (his|her|their|the) (mother|father|sister|brother|family)']
+# These hold a trigger's words and are none.
+not_triggers:
+  - no (significant )?(change|improvement|relief|increase|better)|not (only|improv\w+|reliev\w+|better|controlled|help\w+|chang\w+)
+  - without (\w+ )?(relief|improvement|contrast)|(not|n't|cannot) (be )?(\w+ly )?(ruled? out|excluded?)|whether or not|gram[- ]negative
+  - not (been )?(feeling|doing) well
+# Where a clause ends, and a trigger's reach with it.
+breaks:
+  - but|however|although|though|except|yet|aside from|apart from|other than|whereas|because|due to|secondary to|now|currently|still
+  - (presents?|presented|presenting|comes? in|came in|admitted|complain(s|ed|ing) of(?! any)|c/o|positive for|who)
+  - (and|,) (he |she |they |the patient )?(also )?(has|had|have|is|was|does|did|reports?|notes?|admits?|feels?|continues?|developed|states?)
+  - (and|,) (he|she|the patient)

@@ -1,0 +1,60 @@
+"""Worked examples for few-shot prompts: at random, by nearest neighbour, or one from each cluster of errors."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from chartsift.checklist.prompts import Case, Shot
+from chartsift.hashing import unit_hash
+from chartsift.models.retriever import Retriever
+from chartsift.store.files import read_json, write_json
+from chartsift.tasks.checklist_schema import ChecklistTask
+
+_FILE = "shots.json"
+_SHOT_CHARS = 1200  # of all a prompt's examples together
+
+
+def save_shots(shots: Sequence[Shot], folder: Path) -> None:
+    write_json(folder / _FILE, shots)
+
+
+def load_shots(folder: Path) -> list[Shot]:
+    return [Shot(Case(*case), answer) for case, answer in read_json(folder / _FILE, [])]
+
+
+def clusters(texts: Sequence[str], count: int, retriever: Retriever) -> list[list[int]]:
+    """k-means groups, the largest first, each with its most central text first."""
+    from sklearn.cluster import KMeans
+
+    vectors = retriever.embed(texts)
+    means = KMeans(min(count, len(np.unique(vectors, axis=0))), n_init=4, random_state=0).fit(vectors)
+    groups = defaultdict(list)
+    for place in np.argsort(means.transform(vectors).min(1), kind="stable").tolist():
+        groups[means.labels_[place]].append(place)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def pick_shots(
+    task: ChecklistTask, bank: Sequence[Shot], cases: Sequence[Case], retriever: Retriever
+) -> list[list[Shot]]:
+    """Of the case's own item, and never from its own note or text."""
+    picked: list[list[Shot]] = [[] for _ in cases]
+    for item in {case.item for case in cases} & {shot.case.item for shot in bank}:
+        own = [shot for shot in bank if shot.case.item == item]
+        own.sort(key=lambda shot: unit_hash("shot", task.training.seed, shot))
+        places = [place for place, case in enumerate(cases) if case.item == item]
+        nearness = np.zeros((len(places), len(own)))
+        if task.strategy.examples == "nearest":
+            asked = retriever.embed([cases[p].text for p in places], [cases[p].owner for p in places])
+            nearness = asked @ retriever.embed([shot.case.text for shot in own]).T
+        for place, row in zip(places, nearness, strict=True):
+            case, room = cases[place], _SHOT_CHARS - len(cases[place].text)
+            for shot in (own[index] for index in np.argsort(-row, kind="stable")):
+                if len(picked[place]) == task.strategy.shots:
+                    break
+                if shot.case.owner != case.owner and shot.case.text != case.text and len(shot.case.text) <= room:
+                    picked[place].append(shot)
+                    room -= len(shot.case.text)
+    return picked

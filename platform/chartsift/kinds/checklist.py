@@ -1,0 +1,107 @@
+"""The `checklist` kind: cues and embeddings find sentences, and a language model chooses among an item's options."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from chartsift.checklist.reader import Reader
+from chartsift.checklist.scoring import headline, tally_answers
+from chartsift.checklist.search import find_evidence
+from chartsift.checklist.shots import load_shots, save_shots
+from chartsift.checklist.teaching import suspect_answers, teach
+from chartsift.checklist.tuning import reader_for, train_adapter, with_shots
+from chartsift.config import ModelSettings
+from chartsift.evaluate.tally import Measure, Tally
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.gold.example import Example
+from chartsift.hashing import code_hash
+from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
+from chartsift.learn.checkpoint import Checkpoint
+from chartsift.models.runtime import Runtime
+from chartsift.review.items import Item
+from chartsift.tasks.checklist_schema import ChecklistTask
+
+_NOT_IN_PROMPTS = {"description", "note_types", "window", "roll_up", "scores", "silver", "training"}
+
+
+class Checklist:
+    def headline(self, task: ChecklistTask) -> Measure:
+        return headline(task)
+
+    def models(self, task: ChecklistTask, settings: ModelSettings, trained: bool) -> dict[str, str]:
+        mention = {"mention": task.strategy.mention_model} if task.strategy.mention_model else {}
+        return {"base": settings.language, "retriever": settings.retriever, **mention}
+
+    def training_key(self, task: ChecklistTask, phase: Phase) -> object:
+        code = [self.fitting_key(), code_hash("models/lora.py")]
+        recipe = getattr(task.training, phase.recipe).model_dump()
+        return [code, task.model_dump(exclude=_NOT_IN_PROMPTS), recipe, task.training.seed, task.training.rank]
+
+    def fitting_key(self) -> object:
+        names = ("bags.py", "context.*", "cues.py", "prompts.*", "reader.py", "search.py", "shots.py", "tuning.py")
+        return code_hash(*(f"checklist/{name}" for name in names))
+
+    def pieces(self, example: Example) -> list[Example]:
+        return [example]  # an answer is about the whole text, and says nothing sure of its parts
+
+    def train(
+        self,
+        task: ChecklistTask,
+        start: Path,
+        phase: Phase,
+        validation: Sequence[Example],
+        folder: Path,
+        runtime: Runtime,
+    ) -> None:
+        train_adapter([(task, phase.examples)], getattr(task.training, phase.recipe), start, folder, runtime)
+
+    def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
+        save_shots(with_shots(reader_for(_task(checkpoint), runtime), fitting.exemplars).shots, checkpoint.folder)
+
+    def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
+        return find_evidence(_task(checkpoint), units, runtime.retriever(checkpoint.card.models["retriever"].name))
+
+    def revise(
+        self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
+    ) -> list[Outcome]:
+        return reader_of(checkpoint, runtime).read(units, candidates)
+
+    def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+        """A keyword search: any cue gives its item's last option."""
+        task = _task(checkpoint)
+
+        def finding(item: str, row: list[Candidate]) -> Finding:
+            cued = next((c for c in row if c.label == item and c.tagged), None)
+            start, end = (cued.start, cued.end) if cued else (0, 0)
+            return Finding(start, end, item, None, answer=task.options_of(item)[-1 if cued else 0])
+
+        return [Outcome([finding(item, row) for item in task.items]) for row in candidates]
+
+    def tally(self, task: ChecklistTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
+        return tally_answers(task, examples, outcomes)
+
+    def suspects(self, task: ChecklistTask, fold: Fold, runtime: Runtime) -> list[Item]:
+        tuned = with_shots(reader_for(task, runtime, adapter=fold.weights), fold.seen)
+        return suspect_answers([tuned, reader_for(task, runtime, runtime.settings.teacher)], fold.unseen)
+
+    def label_silver(
+        self,
+        checkpoint: Checkpoint,
+        pool: Sequence[Example],
+        candidates: Sequence[list[Candidate]],
+        outcomes: Sequence[Outcome],
+        runtime: Runtime,
+    ) -> SilverLabels:
+        gold = sum(data.examples for data in checkpoint.card.data if data.name == "gold")
+        return teach(reader_for(_task(checkpoint), runtime, runtime.settings.teacher), pool, gold)
+
+
+def reader_of(checkpoint: Checkpoint, runtime: Runtime) -> Reader:
+    models = checkpoint.card.models
+    reader = reader_for(_task(checkpoint), runtime, models["base"].name, checkpoint.weights)
+    return replace(reader, retriever=runtime.retriever(models["retriever"].name), shots=load_shots(checkpoint.folder))
+
+
+def _task(checkpoint: Checkpoint) -> ChecklistTask:
+    return cast(ChecklistTask, checkpoint.card.task)

@@ -1,0 +1,120 @@
+"""Trains a LoRA adapter, on a 4-bit base for QLoRA. Imports torch, so it is loaded only to train."""
+
+import random
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model
+
+from chartsift.errors import UserError
+from chartsift.hashing import digest
+from chartsift.models.calls import Calls
+from chartsift.models.drills import Choice, Course, Drill, Recital
+from chartsift.models.hardware import batch_budget
+from chartsift.models.hub import Weights
+from chartsift.models.local import LocalModel
+from chartsift.progress import progress
+from chartsift.store.files import replacing
+
+_SAVE_EVERY = 20  # steps
+_WARM_UP = 0.1
+
+
+class AdapterTrainer(LocalModel):
+    """A LocalModel, so that training spells, tokenizes and scores a prompt exactly as serving does."""
+
+    def __init__(self, weights: Weights, device: str, four_bit: bool, course: Course, start: Path | None) -> None:
+        """`start` is an earlier adapter to go on from."""
+        super().__init__(weights, device, four_bit, Calls(), start)
+        self._course = course
+
+    def train(self, folder: Path) -> None:
+        """Progress is saved beside `folder`, named by the inputs, so a stopped run goes on where it was."""
+        drills, recipe, seed, rank = self._course
+        steps = self._steps()
+        saved = folder.parent / f".resume-{digest(self._key, drills, recipe.model_dump(), seed, rank)}.pt"
+        torch.manual_seed(seed)
+        learned = {name: tensor for name, tensor in self._model.named_parameters() if tensor.requires_grad}
+        optimizer, done = torch.optim.AdamW(learned.values(), weight_decay=0), 0
+        if saved.exists():
+            state = torch.load(saved, map_location=self._device, weights_only=True)
+            for name, tensor in learned.items():
+                tensor.data.copy_(state["weights"][name])
+            optimizer.load_state_dict(state["optimizer"])
+            done = state["done"]
+        with progress("Training the adapter", len(steps) - done) as advance:
+            for step in range(done, len(steps)):
+                rise, fall = (step + 1) / (_WARM_UP * len(steps)), 1 - step / len(steps)
+                optimizer.param_groups[0]["lr"] = recipe.rate * min(rise, fall)
+                self._step(steps[step], optimizer)
+                if (step + 1) % _SAVE_EVERY == 0:
+                    with replacing(saved) as draft:
+                        torch.save({"weights": learned, "optimizer": optimizer.state_dict(), "done": step + 1}, draft)
+                advance(1)
+        self._model.save_pretrained(folder, save_embedding_layers=False)
+        saved.unlink(missing_ok=True)
+
+    @cached_property
+    def _model(self) -> Any:
+        """It stays in evaluation mode: without dropout, a resumed run ends on the same weights."""
+        base = self._load_base()
+        if self._adapter:
+            return PeftModel.from_pretrained(base, self._adapter, is_trainable=True, torch_device=self._device).eval()
+        rank, family = self._course.rank, "SEQ_2_SEQ_LM" if self._encoder_decoder else "CAUSAL_LM"
+        # T5 casts activations to the type of its last feed-forward weight, which a wrapped layer would confuse.
+        targets = ["q", "k", "v", "o"] if self._t5 else "all-linear"
+        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets, task_type=family)
+        return get_peft_model(base, config).eval()
+
+    def _steps(self) -> list[list[Drill]]:
+        drills, recipe, seed, _ = self._course
+        fitting = [drill for drill in drills if self._length(drill) <= self._context]
+        if drills and not fitting:
+            raise UserError(f"Every training prompt is too long for {self._weights.name}. Use fewer rules or shots.")
+        shuffler = random.Random(seed)
+        epochs = [shuffler.sample(fitting, len(fitting)) for _ in range(recipe.epochs)]
+        return [order[first : first + recipe.batch] for order in epochs for first in range(0, len(order), recipe.batch)]
+
+    def _length(self, drill: Drill) -> int:
+        if isinstance(drill, Recital):
+            return len(self._prompt(drill.prompt)) + (0 if self._encoder_decoder else len(self._reply(drill.reply)))
+        return max(len(self._prompt(question.prompt)) for question in drill.questions)
+
+    def _step(self, drills: Sequence[Drill], optimizer: torch.optim.Optimizer) -> None:
+        optimizer.zero_grad()
+        choices = [drill for drill in drills if isinstance(drill, Choice)]
+        # Gradients are summed over small batches, as training keeps far more in memory than serving.
+        sizes = [self._length(choice) * len(choice.questions) for choice in choices]
+        while choices:
+            count = max(1, batch_budget(self._device) // 4 // max(sizes))
+            (self._choice_loss(choices[:count]) / len(drills)).backward()
+            choices = choices[count:]
+        for drill in drills:
+            if isinstance(drill, Recital):
+                (self._recital_loss(drill) / len(drills)).backward()
+        torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
+        optimizer.step()
+
+    def _choice_loss(self, choices: Sequence[Choice]) -> Any:
+        rows = [self._prompt(question.prompt) for choice in choices for question in choice.questions]
+        logits = iter(self._next_logits(rows, max(map(len, rows))))
+        losses = []
+        for choice in choices:
+            odds = torch.stack([self._option_logits(next(logits), question.options) for question in choice.questions])
+            losses.append(-(odds + odds.new_tensor(choice.priors)).log_softmax(1)[:, choice.answer].max())
+        return torch.stack(losses).sum()
+
+    def _recital_loss(self, recital: Recital) -> Any:
+        prompt, reply = self._prompt(recital.prompt), self._reply(recital.reply)
+        given, wanted = (prompt, reply) if self._encoder_decoder else (prompt + reply, [-100] * len(prompt) + reply)
+        labels = torch.tensor([wanted], device=self._device)
+        return self._model(**self._padded([given], len(given)), labels=labels, use_cache=False).loss
+
+    def _prompt(self, prompt: str) -> list[int]:
+        return self._ids(self._spelled(prompt))
+
+    def _reply(self, reply: str) -> list[int]:
+        return [*self._tokenizer.encode(reply, add_special_tokens=False), self._tokenizer.eos_token_id]
