@@ -39,6 +39,9 @@ def answers(task, text, *models):
         ("His wife has noticed a cough.", "present"),
         ("FAMILY HISTORY:\nChronic cough.", "absent"),
         ("no rash\n \ncough today", "present"),
+        ("Came in with a cough. The cough has cleared.", "absent"),
+        ("Came in with a cough. All symptoms have resolved.", "absent"),
+        ("The cough had cleared. It is back, a wet cough.", "present"),
         ("Hiccoughs.", "absent"),
     ],
 )
@@ -53,6 +56,7 @@ def test_only_the_patients_current_findings_are_present(text, expected):
         ("mobility", "non-weight-bearing on left", "walking", "impaired"),
         ("mobility", "Denies difficulty walking.", "walking", "unimpaired"),
         ("mobility", "Walks without a cane.", "walking", "unimpaired"),
+        ("mobility", "Advised to walk daily.", "walking", "not_mentioned"),
         ("mobility", "He fell asleep.", "body_position", "not_mentioned"),
         ("symptoms_treatment", "She has no appetite.", "appetite_loss", "present"),
         ("symptoms_prediagnosis", "Stools are greasy.", "steatorrhea", "present"),

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from chartsift.checklist.prompts import Case
-from chartsift.checklist.reader import Reader, case_of
+from chartsift.checklist.reader import Reader, cases_of
 from chartsift.checklist.search import find_evidence
 from chartsift.extract.findings import Candidate, Outcome, Unit
 from chartsift.extract.notes import join
@@ -39,7 +39,8 @@ def evidence_of(reader: Reader, examples: Sequence[Example]) -> list[list[tuple[
     rows = iter(find_evidence(reader.task, [unit for own in sections for _, unit in own], reader.retriever))
 
     def placed(section: Section, unit: Unit, row: list[Candidate]) -> list[tuple[Span, Case]]:
-        return [(Span(section.start + c.start, section.start + c.end, c.label), case_of(unit, c)) for c in row]
+        spans = [Span(section.start + c.start, section.start + c.end, c.label) for c in row]
+        return list(zip(spans, cases_of(reader.task, unit, row), strict=True))
 
     return [
         [pair for part, row in zip(own, islice(rows, len(own)), strict=True) for pair in placed(*part, row)]

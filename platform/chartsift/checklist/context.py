@@ -24,6 +24,8 @@ def whole_words(patterns: Iterable[str]) -> re.Pattern[str]:
 
 _TRIGGERS = {name: (whole_words(t["before"]), whole_words(t["after"])) for name, t in _DATA["triggers"].items()}
 _NOT_TRIGGERS = whole_words(_DATA["not_triggers"])
+PRESENT_TIME = whole_words(_DATA["present_time"])
+ALL_CLEAR = whole_words(_DATA["all_clear"])
 _BREAK = re.compile(f";|{whole_words(_DATA['breaks']).pattern}", re.IGNORECASE)
 # "has not complained of", "does not currently have": a break right after a denial is part of it.
 _DENIAL_GOES_ON = re.compile(r"(?:\b(?:not|no|never|denies|if)|n['’]t) (?:\w+ )?\Z", re.IGNORECASE)

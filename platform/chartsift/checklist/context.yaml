@@ -7,15 +7,15 @@ triggers:
       - \w+n['’]t|ruled out for|rather than|nothing to suggest
     after:
       - (is|are|was|were) (not (present|seen|noted|identified|reported|evident)|absent|denied|negative)|ruled out
-      - (?<=[:-] )(no|none|negative|denie[sd]|absent|nil)|(?<=-)free|denied$|none$
+      - (?<=[:-]\s)(no|none|negative|denie[sd]|absent|nil)|(?<=-)free|denied$|none$
   past:
     before:
-      - (past|prior|previous|remote|medical) (\w+ )?history|pmh|previously|formerly|used to|in the past(?! (\w+ )?(\d|few|day|week|month|couple|several))
+      - (past|prior|previous|remote|medical) (\w+ )?history|pmh|previously|formerly|originally|initially presented|at (the time of )?diagnosis|years? ago|in (19|20)\d\d|used to|in the past(?! (\w+ )?(\d|few|day|week|month|couple|several))
       - (has|had|have|with) (a |an )?(known |long |longstanding )?(history of|h/o|hx of)|^(history of|h/o|hx of)
     after:
-      - in the past(?! (\w+ )?(\d|few|day|week|month|couple|several))|years? ago|as a child|last year|in (19|20)\d\d
+      - in the past(?! (\w+ )?(\d|few|day|week|month|couple|several|medical))|years? ago|as a child|last year|in (19|20)\d\d
   resolved:
-    before: [no (longer|more|further)|resolution of|recovered from|resolved(?! (with|after|by|on))]
+    before: ['no (longer|more|further)|resolution of|recovered from|resolved(?! (with|after|by|on))']
     after:
       - (?<!not )(?<!n't )(resolved|subsided|cleared( up)?|gone|went away|disappeared|abated|ceased)|(has|have) (since )?stopped
   hypothetical:
@@ -23,11 +23,16 @@ triggers:
       - if|should (he|she|they|you|there|the patient)|in case|unless|risks? (of|for)|risks|to (prevent|avoid)|prophyla\w+
       - (watch|monitor|call|return|look out)\w* (\w+ ){0,4}for(?! (a )?follow)|(may|can|could|might) (cause|develop|experience|occur)
       - (possible|potential) side effects?|side effects? (includ\w+|such as)|warned|rule out|r/o|(prn|p\.r\.n\.?|as needed)( for)?
-    after: [prophylaxis|precautions?|risk|prevention]
+    after: ['prophylaxis|precautions?|risk|prevention']
+  advice:
+    before:
+      - instruct\w+|advis\w+|encourag\w+|recommend\w*|counsel\w+|(asked|told) (\w+ )?(not )?to|avoid\w*|refrain|resume
+      - ^(\d+\. )?(do not|no heavy)|(is|are) (not )?to|may (not|return)|should|will (remain|not)
+    after: [as tolerated]
   family:
     before:
       - family (history|hx)|fhx?
-      - (mother|father|mom|dad|sister|brother|sibling|son|daughter|wife|husband|aunt|uncle|cousin|grand(mother|father|parent)|parent|roommate)s? (also |who |both |all )?(has|had|have|died|with|is|was|suffer\w+|uses|developed)(?! (\w+ )?(notic|not|report|concern|worr|observ|brought|seen|said|stat)\w*)
+      - (mother|father|mom|dad|sister|brother|sibling|son|daughter|wife|husband|aunt|uncle|cousin|grand(mother|father|parent)|parent|roommate)s? (also |who |both |all )?(has|had|have|died|with|is|was|suffer\w+|uses|developed)(?! (\w+ )?(notic|not|report|concern|worr|observ|brought|seen|said|stat|describ)\w*)
     after: ['in (his|her|their|the) (mother|father|sister|brother|family)']
 # These hold a trigger's words and are none.
 not_triggers:
@@ -36,7 +41,13 @@ not_triggers:
   - not (been )?(feeling|doing) well
 # Where a clause ends, and a trigger's reach with it.
 breaks:
-  - but|however|although|though|except|yet|aside from|apart from|other than|whereas|because|due to|secondary to|now|currently|still
-  - (presents?|presented|presenting|comes? in|came in|admitted|complain(s|ed|ing) of(?! any)|c/o|positive for|who)
+  - but|however|although|though|except|yet|aside from|apart from|other than|whereas|because|due to|secondary to|now|currently|still|until
+  - (presents?|(?<!initially )(?<!originally )presented|presenting|comes? in|came in|admitted|complain(s|ed|ing) of(?! any)|c/o|positive for|who)
   - (and|,) (he |she |they |the patient )?(also )?(has|had|have|is|was|does|did|reports?|notes?|admits?|feels?|continues?|developed|states?)
   - (and|,) (he|she|the patient)
+# A denial with one of these takes back an earlier mention: "Vomited twice. Has not vomited since."
+present_time: ['now|today|currently|since|any ?more|presently|at (this|the present) (time|point)|at present']
+# These take back every earlier mention in their section.
+all_clear:
+  - (all (of )?(this|these|that)|(all|these|those|his|her|the) symptoms) (has|have|had) (\w+ )?(resolved|subsided|gone)
+  - none of (these|those) symptoms|(now|currently|since been) (\w+ )?(asymptomatic|symptom[- ]free)

@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from chartsift.checklist.context import clause, contexts, whole_words
+from chartsift.checklist.context import ALL_CLEAR, PRESENT_TIME, clause, contexts, whole_words
+from chartsift.checklist.prompts import Case
 from chartsift.tasks.checklist_schema import ChecklistTask
 
 _SECTION_CONTEXTS = {"family_history": "family", "past_medical_history": "past", "surgical_history": "past"}
@@ -26,11 +27,23 @@ def has_cues(task: ChecklistTask, item: str) -> bool:
     return bool(task.items[item].cues or task.items[item].patterns)
 
 
-def lean(task: ChecklistTask, item: str, sentence: str, section: str) -> NDArray[np.float64]:
+def takes_back(task: ChecklistTask, item: str, sentence: str) -> bool:
+    """Whether the sentence says that what came before it is over."""
+    if "resolved" not in task.ignore or task.items[item].needs_sign:
+        return False  # a cue that needs a sign is a place, and one finding there may end while another stays
+    found = [contexts(sentence, *cue) for cue in find_cues(task, item, sentence)]
+    over = {"resolved", "denied"} if PRESENT_TIME.search(sentence) else {"resolved"}
+    return bool(ALL_CLEAR.search(sentence)) or (bool(found) and all(over & each for each in found))
+
+
+def lean(task: ChecklistTask, case: Case) -> NDArray[np.float64]:
     """Log odds for each option, to add to the model's."""
+    item, sentence, section = case.item, case.text, case.section
     odds = np.zeros(len(task.options_of(item)))
     readings = [_reading(task, item, sentence, section, *cue) for cue in find_cues(task, item, sentence)]
-    if not readings:
+    if case.taken_back:
+        odds[0] = _RULED_OUT * task.weighing.words
+    elif not readings:
         ignored = _SECTION_CONTEXTS.get(section) in task.ignore
         odds[0] = _RULED_OUT * task.weighing.words if ignored else task.weighing.no_cue * has_cues(task, item)
     elif best := max(reading or 0 for reading in readings):
@@ -48,6 +61,8 @@ def _reading(task: ChecklistTask, item: str, sentence: str, section: str, start:
     if {*contexts(sentence, start, end), _SECTION_CONTEXTS.get(section)} & set(task.ignore):
         return 0
     first, last = clause(sentence, start, end)
+    if task.sign_reach == "sentence":
+        last = len(sentence)
     denied = False
     for place, option in reversed(list(enumerate(options))):
         signs = whole_words((*spec.signs.get(option, ()), *task.signs.get(option, ())))

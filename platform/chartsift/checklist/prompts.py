@@ -22,6 +22,7 @@ class Case(NamedTuple):
     text: str  # on one line
     section: str = BODY
     owner: str = ""
+    taken_back: bool = False  # whether its section goes on to say that the finding is over
 
 
 class Shot(NamedTuple):

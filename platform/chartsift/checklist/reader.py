@@ -8,9 +8,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from chartsift.checklist.cues import lean
+from chartsift.checklist.cues import lean, takes_back
 from chartsift.checklist.prompts import Case, Shot, entries, mapped_prompt, render, steps
-from chartsift.checklist.search import find_evidence
+from chartsift.checklist.search import find_evidence, sentences
 from chartsift.checklist.shots import pick_shots
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
 from chartsift.extract.passages import one_line
@@ -34,7 +34,9 @@ class Reader:
 
     def read(self, units: Sequence[Unit], candidates: Sequence[list[Candidate]] | None = None) -> list[Outcome]:
         rows = find_evidence(self.task, units, self.retriever) if candidates is None else candidates
-        shares = iter(self.judge([case_of(unit, c) for unit, row in zip(units, rows, strict=True) for c in row]))
+        shares = iter(
+            self.judge([c for unit, row in zip(units, rows, strict=True) for c in cases_of(self.task, unit, row)])
+        )
         outcomes = [settle(self.task, row, list(islice(shares, len(row)))) for row in rows]
         return [o if self.task.reads(unit.section) else _SKIPPED for unit, o in zip(units, outcomes, strict=True)]
 
@@ -46,7 +48,7 @@ class Reader:
         """The published strategies read whole sections, and leave the answer to the model."""
         if self.task.strategy.read == "section":
             return np.zeros(len(self.task.options_of(case.item)))
-        return lean(self.task, case.item, case.text, case.section)
+        return lean(self.task, case)
 
     def judge(self, cases: Sequence[Case]) -> list[Shares | None]:
         """None where a call failed."""
@@ -64,20 +66,28 @@ class Reader:
 
     def _listed(self, cases: Sequence[Case]) -> list[Shares | None]:
         known = entries(self.task)
-        texts = list(dict.fromkeys(case[1:] for case in cases))
+        texts = list(dict.fromkeys((case.text, case.section, case.owner) for case in cases))
         limit = _TOKENS_AN_ENTRY * (len(known) + 1)
         requests = [Request(mapped_prompt(self.task, text, part), limit, None, owner) for text, part, owner in texts]
         replies = {text: _parse(known, r) for text, r in zip(texts, self.model.generate(requests), strict=True)}
         judged: list[Shares | None] = []
         for case in cases:
-            listed, options = replies[case[1:]], self.task.options_of(case.item)
+            listed, options = replies[case.text, case.section, case.owner], self.task.options_of(case.item)
             place = options.index((listed or {}).get(case.item, options[0]))
             judged.append(None if listed is None else np.eye(len(options))[place])
         return judged
 
 
-def case_of(unit: Unit, candidate: Candidate) -> Case:
-    return Case(candidate.label, one_line(unit.text[candidate.start : candidate.end]), unit.section, unit.owner)
+def cases_of(task: ChecklistTask, unit: Unit, candidates: Sequence[Candidate]) -> list[Case]:
+    texts = {start: one_line(unit.text[start:end]) for start, end in sentences(unit.text)} if candidates else {}
+    over = {
+        item: max((start for start, text in texts.items() if takes_back(task, item, text)), default=-1)
+        for item in {candidate.label for candidate in candidates}
+    }
+    return [
+        Case(c.label, one_line(unit.text[c.start : c.end]), unit.section, unit.owner, c.start <= over[c.label])
+        for c in candidates
+    ]
 
 
 def normalised(odds: NDArray[np.floating]) -> Shares:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from chartsift.notes.sections import BODY, SECTION_NAMES
 from chartsift.tasks.schema import Name, Probability, Settings, Words
 
-Context = Literal["denied", "past", "resolved", "hypothetical", "family"]
+Context = Literal["denied", "past", "resolved", "hypothetical", "advice", "family"]
 Rule = Literal["highest", "latest", "majority"]
 
 
@@ -56,7 +56,7 @@ class Search(Settings):
 class Weighing(Settings):
     """Log odds that are added to the language model's. With both at 0, the model decides alone."""
 
-    words: float = Field(default=3, ge=0)  # for what cues, signs and their context say
+    words: float = Field(default=4, ge=0)  # for what cues, signs and their context say
     no_cue: float = Field(default=3, ge=0)  # against a sentence that has none of the item's cues
 
 
@@ -135,6 +135,7 @@ class ChecklistTask(Settings):
     items: dict[Name, ChecklistItem] = Field(min_length=1)
     wording: dict[Words, Words] = Field(default_factory=dict)
     signs: dict[Words, Patterns] = Field(default_factory=dict)  # for every item, beside its own
+    sign_reach: Literal["clause", "sentence"] = "clause"  # how far after its cue a sign may stand
     denied_sign: Words | None = None  # the option that a denied sign points to: "no trouble walking"
     ignore: tuple[Context, ...] = ("denied", "past", "resolved", "hypothetical", "family")
     include: tuple[Words, ...] = ()

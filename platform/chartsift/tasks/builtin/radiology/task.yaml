@@ -28,8 +28,9 @@ items:
     needs_sign: true
     signs:
       unclear:
-        - &indeterminate 'indeterminate|too small to characteri[sz]e|nonspecific|(cannot|can not) (be )?(\w+ly )?(excluded?|ruled? out)|not (\w+ly )?excluded|further (evaluat|characteri|work)\w+|(uncertain|unclear|unknown) (etiology|significance)|incompletely characteri[sz]ed|differential'
-        - &hedged '(may|might|could) (\w+ )?(represent|reflect|be)|follow-?up|biopsy|correlation|suspicious|complex'
+        - &indeterminate 'indeterminate|too small to characteri[sz]e|further (evaluat|characteri|work)\w+|(uncertain|unclear|unknown) (etiology|significance)|incompletely characteri[sz]ed|differential'
+        - &hedged '(mass(es)?|nodul\w+|lesions?|densit\w+|opacit\w+|focus|foci|nodes?|\w*adenopathy)\b.{0,160}\b((may|might|could) (\w+ )?(represent|reflect|be)|follow[- ]?up|biopsy|correlation|recommended|nonspecific|excluded)'
+        - &doubtful '(suspicious|complex|enhancing|spiculated|noncalcified|ill-defined) (\w+ ){0,3}(mass(es)?|nodules?|lesions?|cysts?)|(neoplasm|malignancy|tumou?r|metasta\w+) (\w+ ){0,4}(excluded|ruled out)'
       disease_present: [*malignant, '(residual|recurrent) disease']
       stable: ['(stable|unchanged) (\w+ ){0,3}(metasta\w+|disease|tumou?r)', '(metasta\w+|tumou?r) (\w+ ){0,4}(stable|unchanged)']
       treatment_response:
@@ -50,7 +51,7 @@ items:
     subject: a possible lesion in the adrenal glands
     patterns: *adrenals
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_pancreas:
     definition: Known cancer, or a finding consistent with malignancy, in the pancreas
     subject: cancer in the pancreas
@@ -62,7 +63,7 @@ items:
     subject: a possible lesion in the pancreas
     patterns: *pancreas
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_upper_gi:
     definition: Known cancer, or a finding consistent with malignancy, in the esophagus, stomach or duodenum
     subject: cancer in the esophagus, stomach or duodenum
@@ -74,7 +75,7 @@ items:
     subject: a possible lesion in the esophagus, stomach or duodenum
     patterns: *upper_gi
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_lower_gi:
     definition: Known cancer, or a finding consistent with malignancy, in the bowel or rectum
     subject: cancer in the bowel or rectum
@@ -86,7 +87,7 @@ items:
     subject: a possible lesion in the bowel or rectum
     patterns: *lower_gi
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_spleen:
     definition: Known cancer, or a finding consistent with malignancy, in the spleen
     subject: cancer in the spleen
@@ -98,7 +99,7 @@ items:
     subject: a possible lesion in the spleen
     patterns: *spleen
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_lungs:
     definition: Known cancer, or a finding consistent with malignancy, in the lungs
     subject: cancer in the lungs
@@ -110,7 +111,7 @@ items:
     subject: a possible lesion in the lungs
     patterns: *lungs
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_extraperitoneal_soft_tissue:
     definition: Known cancer, or a finding consistent with malignancy, in soft tissue outside the peritoneum
     subject: cancer in soft tissue outside the peritoneum
@@ -122,7 +123,7 @@ items:
     subject: a possible lesion in soft tissue outside the peritoneum
     patterns: *extraperitoneal_soft_tissue
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_gallbladder:
     definition: Known cancer, or a finding consistent with malignancy, in the gallbladder or bile ducts
     subject: cancer in the gallbladder or bile ducts
@@ -134,7 +135,7 @@ items:
     subject: a possible lesion in the gallbladder or bile ducts
     patterns: *gallbladder
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_liver:
     definition: Known cancer, or a finding consistent with malignancy, in the liver
     subject: cancer in the liver
@@ -146,7 +147,7 @@ items:
     subject: a possible lesion in the liver
     patterns: *liver
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_mesentery:
     definition: Known cancer, or a finding consistent with malignancy, in the mesentery
     subject: cancer in the mesentery
@@ -158,7 +159,7 @@ items:
     subject: a possible lesion in the mesentery
     patterns: *mesentery
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_kidney:
     definition: Known cancer, or a finding consistent with malignancy, in the kidneys
     subject: cancer in the kidneys
@@ -170,7 +171,7 @@ items:
     subject: a possible lesion in the kidneys
     patterns: *kidney
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_peritoneum:
     definition: Known cancer, or a finding consistent with malignancy, in the peritoneum
     subject: cancer in the peritoneum
@@ -182,7 +183,7 @@ items:
     subject: a possible lesion in the peritoneum
     patterns: *peritoneum
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_lymph_nodes:
     definition: Known cancer, or a finding consistent with malignancy, in the lymph nodes
     subject: cancer in the lymph nodes
@@ -194,7 +195,7 @@ items:
     subject: a possible lesion in the lymph nodes
     patterns: *lymph_nodes
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_bones:
     definition: Known cancer, or a finding consistent with malignancy, in the bones
     subject: cancer in the bones
@@ -206,7 +207,7 @@ items:
     subject: a possible lesion in the bones
     patterns: *bones
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}
   cancer_pelvis:
     definition: Known cancer, or a finding consistent with malignancy, in the pelvic organs
     subject: cancer in the pelvic organs
@@ -218,4 +219,4 @@ items:
     subject: a possible lesion in the pelvic organs
     patterns: *pelvis
     needs_sign: true
-    signs: {present: [*indeterminate, *hedged]}
+    signs: {present: [*indeterminate, *hedged, *doubtful]}

@@ -29,7 +29,7 @@ items:
     definition: A poor appetite
     cues: [anorexia, anorexic, appetite loss, not hungry]
     patterns:
-      - '(no|poor|low|little|decreased?|diminished|reduced|loss of|lack of|lost|declining) (in )?(his |her )?(appetite|(oral|po|p\.o\.) intake)(?! change)'
+      - '(no|poor|low|little|decreased?|diminished|reduced|loss of|lack of|lost|declining) (in )?(his |her )?appetite(?! change)'
       - 'appetite (\w+,? ){0,3}(poor|down|decreased|diminished|reduced|low|not (\w+ )?good)'
       - '(not (been )?eating( well| much)?|eating (less|poorly))'
   jaundice:

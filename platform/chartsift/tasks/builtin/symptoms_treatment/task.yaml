@@ -43,6 +43,8 @@ items:
   allergic_reaction:
     definition: An allergic reaction
     cues: [allergic reaction, anaphylaxis, anaphylactic, hives, urticaria, angioedema, infusion reaction, hypersensitivity reaction, drug rash]
+    unless:
+      - 'allerg(y|ies)( to|:).*'
   weight_loss:
     definition: Weight loss
     cues: [weight loss, wt loss, loss of weight, cachexia, cachectic]
@@ -93,14 +95,14 @@ items:
     definition: A poor appetite
     cues: [anorexia, anorexic, appetite loss, not hungry]
     patterns:
-      - '(no|poor|low|little|decreased?|diminished|reduced|loss of|lack of|lost|declining) (in )?(his |her )?(appetite|(oral|po|p\.o\.) intake)(?! change)'
+      - '(no|poor|low|little|decreased?|diminished|reduced|loss of|lack of|lost|declining) (in )?(his |her )?appetite(?! change)'
       - 'appetite (\w+,? ){0,3}(poor|down|decreased|diminished|reduced|low|not (\w+ )?good)'
       - '(not (been )?eating( well| much)?|eating (less|poorly))'
   fever:
     definition: A fever
     cues: [fever, febrile, feverish, pyrexia]
     patterns:
-      - '(temperatures?|temps?|t-?max) (\w+ ){0,4}(10[1-6](\.\d)?|100\.[4-9]|(38|39|40)\.\d)'
+      - '(temperatures?|temps?|t-?max|spik\w+) (\w+ ){0,4}(10[1-6](\.\d)?|100\.[4-9]|(38|39|40)\.\d)'
       - '(low-grade|elevated|high) temp\w*'
     unless:
       - '(hay|rheumatic|scarlet|valley) fever'
@@ -119,13 +121,14 @@ items:
     cues: [thrombocytopenia, thrombocytopenic, pancytopenia, pancytopenic, low platelet]
     patterns:
       - 'platelets? (\w+,? ){0,3}(low|dropped)'
+      - 'platelets? (\w+ ){0,4}(\d\d|1[0-3]\d)(,000|k)'
   sensory_neuropathy:
     definition: Numbness, tingling or neuropathy
     cues: [neuropathy, polyneuropathy, numb, numbness, tingling, paresthesia, dysesthesia, pins and needles]
     patterns:
       - '(decreased|diminished|reduced|loss of) (sensation|feeling)'
     unless:
-      - '(motor|optic|autonomic) neuropathy'
+      - '(motor|optic|autonomic|ulnar|radial|median|peroneal) neuropathy'
   motor_neuropathy:
     definition: Weakness of the hands or feet
     cues: [motor neuropathy, sensorimotor neuropathy, foot drop, footdrop, wrist drop, dropping things, dropping objects]
