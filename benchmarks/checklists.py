@@ -88,7 +88,9 @@ def main() -> None:
         file["items"] = {name: {key: item[key] for key in kept if key in item} for name, item in file["items"].items()}
     file["strategy"] = Strategy.model_validate_json(given.strategy)
     full = ChecklistTask.model_validate(file)
-    task = full.model_copy(update={"weighing": Weighing(words=0, no_cue=0)}) if given.model_alone else full
+    task = (
+        full.model_copy(update={"weighing": Weighing(words=0, no_cue=0, by_meaning=0)}) if given.model_alone else full
+    )
     changes = {"language": given.model, "device": given.device, "four_bit": given.measure != "score"}
     runtime = Runtime(default_config().models.model_copy(update=changes), Calls(given.cache))
     gold = assign_splits(read(given.gold))

@@ -16,7 +16,7 @@ from chartsift.learn.checkpoint import Card, Checkpoint, Model
 from chartsift.models.calls import Calls
 from chartsift.models.runtime import Runtime
 
-ALONE = {"words": 0, "no_cue": 0}
+ALONE = {"words": 0, "no_cue": 0, "by_meaning": 0}
 SMALL = "google/flan-t5-small"
 
 

@@ -45,7 +45,8 @@ def lean(task: ChecklistTask, case: Case) -> NDArray[np.float64]:
         odds[0] = _RULED_OUT * task.weighing.words
     elif not readings:
         ignored = _SECTION_CONTEXTS.get(section) in task.ignore
-        odds[0] = _RULED_OUT * task.weighing.words if ignored else task.weighing.no_cue * has_cues(task, item)
+        doubt = task.weighing.no_cue if has_cues(task, item) else task.weighing.by_meaning
+        odds[0] = _RULED_OUT * task.weighing.words if ignored else doubt
     elif best := max(reading or 0 for reading in readings):
         odds[best] = task.weighing.words
     elif None in readings:

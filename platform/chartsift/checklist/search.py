@@ -69,7 +69,8 @@ def _candidates(
     for item, cosines in zip(task.items, similarities.T, strict=True):
         cued = {place for place, text in enumerate(texts) if find_cues(task, item, text)}
         least = task.search.similarity if has_cues(task, item) else task.search.similarity_without_cues
-        near = [place for place in np.argsort(-cosines, kind="stable") if place not in cued and cosines[place] >= least]
+        ranked: list[int] = np.argsort(-cosines, kind="stable").tolist()
+        near = [place for place in ranked if place not in cued and cosines[place] >= least]
         found += [Candidate(*extents[place], item, None) for place in sorted(cued)]
         found += [Candidate(*extents[p], item, float(cosines[p]), tagged=False) for p in near[: task.search.nearest]]
     return found

@@ -45,7 +45,7 @@ def pick_shots(
         own = [shot for shot in bank if shot.case.item == item]
         own.sort(key=lambda shot: unit_hash("shot", task.training.seed, shot))
         places = [place for place, case in enumerate(cases) if case.item == item]
-        nearness = np.zeros((len(places), len(own)))
+        nearness: np.ndarray = np.zeros((len(places), len(own)))
         if task.strategy.examples == "nearest":
             asked = retriever.embed([cases[p].text for p in places], [cases[p].owner for p in places])
             nearness = asked @ retriever.embed([shot.case.text for shot in own]).T

@@ -54,10 +54,11 @@ class Search(Settings):
 
 
 class Weighing(Settings):
-    """Log odds that are added to the language model's. With both at 0, the model decides alone."""
+    """Log odds that are added to the language model's. With all at 0, the model decides alone."""
 
     words: float = Field(default=4, ge=0)  # for what cues, signs and their context say
     no_cue: float = Field(default=3, ge=0)  # against a sentence that has none of the item's cues
+    by_meaning: float = Field(default=1, ge=0)  # the same, for an item that has only its name to go by
 
 
 class Strategy(Settings):

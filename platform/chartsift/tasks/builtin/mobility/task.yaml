@@ -18,7 +18,7 @@ signs:
     - difficult\w*|trouble|problems? (with|\w+ing)|unable|inability|cannot|can't|could ?not|limit(s|ed|ing|ations?)|impair\w+|restricted
     - (not|no longer|n't) (been )?(able|walk\w*|ambulat\w+|stand|driv\w+|exercis\w+|lift|bear)|(stopped|gave up|quit) \w+ing
     - assist(ance|ed)?|assistive|help|(?<!in)dependent|supervision|stand-?by|contact[- ]guard|cga|sba|modified (and )?independent|mod i|(min|mod|max) a
-    - unstead\w+|unstable|instability|abnormal\w*|poor|decreased|reduced|slow(ly|ed|ing|ness)?|worsen\w+|declin\w+|struggl\w+|deficits?|interfer\w+|loss of|hard (time|to|for)
+    - unstead\w+|unstable|instability|abnormal\w*|poor|decreased|reduced|slow(ly|ed|ing|ness)?|worsen\w+|declin\w+|struggl\w+|deficits?|affect(s|ed|ing)|interfer\w+|loss of|hard (time|to|for)
     - will (be able|improve|increase|demonstrate|tolerate|ambulate|report)|(improve|increase|regain|return to)  # a goal implies a deficit
   unimpaired:
     - normal(ly)?|independent(ly)?|steady|intact|unremarkable|wnl|unassisted|easily|well|good|regularly|able to|narrow[- ]based
@@ -26,15 +26,15 @@ items:
   body_position:
     definition: Changing and keeping body position (ICF d410-d429), such as sitting, standing, transfers, balance and falls
     subject: the patient's standing, balance or transfers
-    cues: [bed mobility, balance, imbalance, romberg, stance, squat, kneel, stoop, bedbound, bed bound, bedridden, hoyer, reposition, rolling in bed, turning in bed, supine to sit, sit up, postural instability, fell, falls, falling]
+    cues: [bed mobility, balance, imbalance, romberg, stance, squat, kneel, stoop, bedbound, bed bound, bedridden, hoyer, rolling in bed, turning in bed, supine to sit, sit up, postural instability, fell, falls, falling]
     patterns:
       - transfers|transferring|transfer (from|to|training|with)|sit[- ]to[- ]stand|(a|the|recent|mechanical|her|his) fall|fallen
-      - (get|got|getting|gets|rise|rising|arise|arising) (\w+ )?(up(?! (at|about|around|to (urinate|void)))|out of|in and out|from a|on(to)? the|off)
+      - (get|got|getting|gets|rise|rising|arise|arising) (\w+ )?(up(?! (at|about|around|to (urinate|void)))|(in and out of|out of|from|on|onto|off|off of) (\w+ ){0,2}(bed|chair|table|toilet|car|tub|floor|couch|seat\w*))
       - (to|not|cannot|can|difficulty|trouble|prolonged|tolerates?) (\w+ )?(stand|standing|sit|sitting|bend|bending)|stands
       - (gait and station|station and gait)|station(?=:? (is |was )?(normal|unremarkable|steady|unsteady|wide))
     unless:
-      - (fluid|electrolyte|acid-base|muscle|hormonal) (im)?balance|balanced|(fell|falls?|falling|fallen) (asleep|off to|to \d)
-      - transfer\w* to (the |a |our )?(\w+ )?(hospital|icu|floor|unit|facility|rehab\w*)|the fall of|fall (precautions|risk)
+      - (fluid|electrolyte|acid-base|muscle|hormonal) (im)?balance|balanced|(fell|falls?|falling|fallen) (asleep|ill|sick|short|apart|within|in ?to (an?|the) (abscess|category|range)|off to|to \d)
+      - transfer\w* (to|from)(?! (\w+ ){0,2}(bed|\w*chair|toilet|commode|sit\w*|seated|stand\w*|supine|car|tub))|the fall of|fall (precautions|risk)
     signs:
       impaired: ['fell|falls?|falling|fallen|imbalance|off balance|bed ?(bound|ridden)|hoyer|positive romberg']
       unimpaired: [negative]
@@ -49,14 +49,14 @@ items:
     needs_sign: true
     signs:
       unimpaired: ['can|lifts|carries']
-      impaired: ['drop\w*|clums\w+']
+      impaired: ['drop\w* (\w+ )?(things|objects|items|cups?)|clums\w+']
   walking:
     definition: Walking and moving (ICF d450-d469), such as gait, stairs and use of a cane or walker
     subject: the patient's walking
     cues: [walk, gait, ambulate, ambulating, ambulation, ambulatory, nonambulatory, amb, upstairs, downstairs, stairs, cane, walker, rollator, crutch, limp, weight bearing, bear weight]
     unless:
       - ambulatory (eeg|surg\w+|care|clinic|blood|monitor\w*|setting)|walk-in|walking (pneumonia|boot)|went limp
-      - gait\W+(\w+\W+){0,3}(not (tested|assessed|done|examined)|deferred|nd|nt)
+      - gait\W+(\w+\W+){0,3}(not (be )?(tested|assessed|done|examined|evaluated)|deferred|nd|nt)
     signs:
       impaired:
         - cane|walker|rollator|crutch(es)?|limp\w*|antalgic|atax\w+|shuffl\w+|(wide|broad)[- ]based|spastic|stagger\w*|stumbl\w+|veer\w*|listing|drag\w*|festinat\w+|steppage|hemiparetic|waddl\w+
@@ -81,5 +81,5 @@ items:
       - (plays|playing) (golf|tennis|sports|soccer|basketball|football)|jogs|swims|works out
     unless: ['(home|strengthening|stretching|therapeutic|motion|breathing|kegel) exercises', '(resume|advised|encouraged|recommend\w*|continue) (\w+ ){0,3}(exercis|activit)\w+']
     signs:
-      impaired: ['sedentary|decondition\w+|immobil\w+|intolerance', '(ecog|performance status)\D{0,30}[1-4]', 'karnofsky\D{0,30}[1-8]0']
+      impaired: ['sedentary|decondition\w+|immobile|immobility|intolerance', '(ecog|performance status)\D{0,30}[1-4]', 'karnofsky\D{0,30}[1-8]0']
       unimpaired: ['active|gym|exercises|plays|jogs|swims|works out', '(ecog|performance status)\D{0,30}(0|zero)', 'karnofsky\D{0,30}(90|100)']

@@ -105,7 +105,7 @@ items:
       - '(temperatures?|temps?|t-?max|spik\w+) (\w+ ){0,4}(10[1-6](\.\d)?|100\.[4-9]|(38|39|40)\.\d)'
       - '(low-grade|elevated|high) temp\w*'
     unless:
-      - '(hay|rheumatic|scarlet|valley) fever'
+      - '(hay|q|rheumatic|scarlet|valley)[ -]fever'
       - 'fever blisters?'
   chills:
     definition: Chills
