@@ -16,7 +16,7 @@ from chartsift.models.calls import Calls
 from chartsift.models.runtime import Runtime
 from chartsift.notes.sentences import split_sentences
 from chartsift.tasks.load import load_task
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 
 def read_reports(path: Path) -> list[Example]:

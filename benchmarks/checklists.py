@@ -24,7 +24,7 @@ from chartsift.gold.split import HeldOut, assign_splits
 from chartsift.models.calls import Calls
 from chartsift.models.runtime import Runtime
 from chartsift.tasks.checklist_schema import ChecklistTask, Strategy, Teaching, Weighing
-from chartsift.tasks.load import BUILTIN, _read
+from chartsift.tasks.load import load_task
 
 
 def read(path: Path) -> list[Example]:
@@ -82,7 +82,7 @@ def main() -> None:
     if given.measure == "ratios" and not given.pool:
         parser.error("ratios needs --pool")
 
-    file = _read(BUILTIN / given.task / "task.yaml") | {"name": given.task}
+    file = load_task(given.task).model_dump()
     if given.no_cues:
         kept = ("definition", "subject", "options", "wording")
         file["items"] = {name: {key: item[key] for key in kept if key in item} for name, item in file["items"].items()}

@@ -11,6 +11,7 @@ from chartsift.hashing import digest
 from chartsift.pipeline.intake import RAW_NOTES, intake_inputs, months_of
 from chartsift.pipeline.labels import learn_inputs
 from chartsift.pipeline.months import unsectioned
+from chartsift.pipeline.patients import patients_hash
 from chartsift.pipeline.plan import intake_is_stale, learning_is_stale, months_to_serve, ranges, versions_of
 from chartsift.pipeline.pool import slow_inputs, slow_is_stale
 from chartsift.pipeline.publishing import publish_inputs, warehouse_is_stale
@@ -75,7 +76,11 @@ def change_sensors(jobs: Mapping[str, Any], outputs: Mapping[str, str]) -> list[
         for task in tasks(tick):
             busy = tick.busy("section") or tick.busy("serve", task=task)
             for run in ranges(months_to_serve(project, task)[:_MONTHS_A_RUN], order):
-                wanted = digest(versions_of(project, task), [project.store.need(f"sections/{m}").inputs for m in run])
+                wanted = digest(
+                    versions_of(project, task),
+                    patients_hash(project),
+                    [project.store.need(f"sections/{m}").inputs for m in run],
+                )
                 if key := tick.triggers.due(f"{task}:{run[0]}", wanted, busy=busy):
                     busy = True
                     yield request(key, task, serve_keys(task, outputs[task]), run)

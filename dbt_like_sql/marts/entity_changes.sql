@@ -9,7 +9,7 @@ with both_read as (
 
 old as (
     from raw_previous_findings semi join both_read using (task, note_id)
-    where action not in ('rejected', 'left_out')
+    where action not in ('rejected', 'left_out') and answer is null
 ),
 
 new as (from stg_findings semi join both_read using (task, note_id) where stands),

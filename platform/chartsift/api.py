@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from chartsift.checklist.roll_up import note_answers, note_findings
 from chartsift.config import default_config
 from chartsift.extract.findings import Finding, Outcome
 from chartsift.extract.notes import extract_notes
@@ -16,6 +17,7 @@ from chartsift.notes.limits import NOTE_CHARACTERS
 from chartsift.pipeline.learning import FAST_STEPS, pinned
 from chartsift.pipeline.plan import learning_is_stale
 from chartsift.project import Project
+from chartsift.tasks.checklist_schema import ChecklistTask
 from chartsift.tasks.load import load_task
 
 log = logging.getLogger(__name__)
@@ -54,9 +56,27 @@ class Extractor:
         return [self._record(*note, next(outcomes) if len(note[1]) <= NOTE_CHARACTERS else _TOO_LONG) for note in notes]
 
     def _record(self, note_id: str, text: str, outcome: Outcome) -> dict[str, Any]:
-        record: dict[str, Any] = {"note_id": note_id, "text": text, "spans": [_span(f, text) for f in outcome.kept]}
+        record: dict[str, Any] = {"note_id": note_id, "text": text}
+        if (task := self.checkpoint.card.task).kind == "checklist":
+            record |= _answers(task, text, outcome)
+        else:
+            record["spans"] = [_span(finding, text) for finding in outcome.kept]
         reason = {"reason": outcome.reason} if outcome.reason else {}
         return record | {"status": outcome.status, **reason, "model_version": self.version}
+
+
+def _answers(task: ChecklistTask, text: str, outcome: Outcome) -> dict[str, Any]:
+    """A note that was not read has no answers, since the first option would say that nothing was found."""
+    found = note_findings(task, outcome.findings)
+    return {
+        "answers": note_answers(task, outcome.findings) if outcome.status == "ok" else {},
+        "probabilities": {item: finding.score and round(finding.score, 4) for item, finding in found.items()},
+        "evidence": [
+            {"start": f.start, "end": f.end, "label": item, "text": text[f.start : f.end]}
+            for item, f in found.items()
+            if f.evidence
+        ],
+    }
 
 
 def _span(finding: Finding, text: str) -> dict[str, Any]:

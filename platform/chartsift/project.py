@@ -11,7 +11,7 @@ from chartsift.learn.checkpoint import Shelf
 from chartsift.store.files import read_json, write_json
 from chartsift.store.tables import Store
 from chartsift.tasks.load import is_task_name, load_task, site_files
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 if TYPE_CHECKING:
     from chartsift.models.runtime import Runtime
@@ -29,6 +29,7 @@ class Project:
         if not self.config_file.is_file():
             raise UserError(f"{self.root} has no {CONFIG_FILE}. Pass --project DIR, or make one with `chartsift init`.")
         self.notes, self.tasks, self.sql = self.root / "notes", self.root / "tasks", self.root / "sql"
+        self.patients = self.root / "patients.csv"
         self.warehouse, self.reports = self.root / "warehouse.duckdb", self.root / "reports"
         self.cache, self.state = self.root / ".chartsift" / "cache", self.root / ".chartsift" / "state"
         self.store = Store(self.cache / "store")

@@ -44,6 +44,8 @@ def make_demo(root: Path, task: str = "four_ms") -> Path:
     """An earlier demo in the folder is kept as it is. Sample notes never join anything else."""
     config = root / CONFIG_FILE
     if config.exists() and config.read_text(encoding="utf-8").startswith(_DEMO_MARK):
+        if not (root / "gold" / task).is_dir():
+            raise UserError(f"{root} holds the demo of another task. Name a new folder.")
         return root
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise UserError(f"{root} is not empty. Name a new folder for the demo.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from chartsift.checklist.reader import Reader
 from chartsift.tasks.checklist_schema import ChecklistTask
-from chartsift.tasks.load import BUILTIN, _read
+from chartsift.tasks.load import load_task
 
 ITEMS = {"cough": {"definition": "A cough", "cues": ["cough"]}, "rash": {"definition": "A rash", "cues": ["rash"]}}
 GRADES = ["not_mentioned", "mild", "severe"]
@@ -17,7 +17,7 @@ def make_task(**changes):
 
 
 def builtin(name):
-    return ChecklistTask.model_validate(_read(BUILTIN / name / "task.yaml") | {"name": name})
+    return load_task(name)
 
 
 class WordRetriever:

@@ -43,7 +43,7 @@ def tally_answers(
 ) -> Tally:
     """Schemes are named like `mention/section`, `mention/note/lenient` and `mention/patient@facility`.
 
-    A patient's notes are taken in the order given, which the rule `latest` needs to be oldest first.
+    A patient's notes are taken oldest first; undated ones come before those, in the order given.
     """
     strict = []
     for place, (example, outcome) in enumerate(zip(examples, outcomes, strict=True)):
@@ -82,8 +82,9 @@ def _levels(task: ChecklistTask, examples: Sequence[Example], rows: list[_Row]) 
 
     sections = [r for r, e in zip(rows, examples, strict=True) if e.section or len(split_sections(e.text)) == 1]
     notes = merged(rows, [example.note_id for example in examples], task.roll_up.note)
+    notes.sort(key=lambda row: examples[row.place].written or "")
     patients = merged(notes, [example.group for example in examples], task.roll_up.patient)
-    return {"section": sections, "note": notes, "patient": patients}
+    return {"note": notes, "section": sections, "patient": patients}  # lists of versions show the first
 
 
 def _count(task: ChecklistTask, scheme: Scheme, rows: Sequence[_Row], size: int) -> dict[str, Counts]:

@@ -9,6 +9,7 @@ from chartsift.checklist.bags import read_examples
 from chartsift.checklist.reader import Reader
 from chartsift.checklist.roll_up import note_findings
 from chartsift.gold.example import Example, Span
+from chartsift.gold.vocabulary import answer_label
 from chartsift.hashing import unit_hash
 from chartsift.kinds.kind import SilverLabels
 from chartsift.review.items import Item
@@ -60,7 +61,7 @@ def suspect_answers(readers: Sequence[Reader], examples: Sequence[Example]) -> l
                 first = found[0]
                 # Finding no sentence is the weakest evidence against a label.
                 priority = min(f.score or 0 for f in found) if first.asked else 0.5
-                start, end = (first.start, first.end) if first.start < first.end else (None, None)
-                now, better = f"{item}={label}", f"{item}={first.answer}"
+                start, end = first.evidence or (None, None)
+                now, better = answer_label(item, label), answer_label(item, first.answer or "")
                 items.append(Item("likely_error", priority, example.note_id, example.text, start, end, now, better))
     return items

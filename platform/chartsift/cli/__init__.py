@@ -26,6 +26,7 @@ for command in (
     queries.sql,
     queries.lineage,
     labels.evaluate,
+    labels.errors,
     labels.review,
 ):
     app.command()(command)

@@ -1,4 +1,4 @@
-"""Commands about labels: `evaluate` and `review`."""
+"""Commands about labels: `evaluate`, `errors` and `review`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -43,7 +43,7 @@ def evaluate(
     project: OptionalProject = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score the champion, tagger beside revised, with 95% intervals."""
+    """Score the champion, beside its tagger or keywords alone, with 95% intervals."""
     from chartsift.pipeline.scoring import score_champion
 
     root = project_if_any(project)
@@ -67,13 +67,27 @@ def _print_scores(scores: list[dict[str, Any]]) -> None:
         return "-" if score["value"] is None else f"{score['value']:.3f}{interval}"
 
     by = {(s["system"], s["scheme"], s["label"], s["metric"]): s for s in scores}
-    shown = [("revised", "precision"), ("revised", "recall"), ("tagger", "f1"), ("revised", "f1")]
+    baseline = next((s["system"] for s in scores if s["system"] != "revised"), "tagger")
+    shown = [("revised", "precision"), ("revised", "recall"), (baseline, "f1"), ("revised", "f1")]
     rows = [
         [scheme, label, score["support"], *(cell(by[who, scheme, label, what]) for who, what in shown)]
         for (system, scheme, label, metric), score in by.items()
         if (system, metric) == ("revised", "f1")
+        # A checklist's items are shown at one level; --json has them at all.
+        and (baseline == "tagger" or label == "micro" or (scheme.endswith("/note") and score["value"] is not None))
     ]
-    print_table(["scheme", "label", "gold", "precision", "recall", "F1, tagger", "F1, revised"], rows)
+    print_table(
+        [
+            "scheme",
+            "label",
+            "gold",
+            "precision",
+            "recall",
+            f"F1, {baseline}",
+            "F1, revised" if baseline == "tagger" else "F1, model",
+        ],
+        rows,
+    )
     shares = {
         "wrong": "notes with a mistake",
         "doubted": "candidates that the reviser saw",
@@ -83,6 +97,39 @@ def _print_scores(scores: list[dict[str, Any]]) -> None:
     for score in scores:
         if score["metric"] in shares:
             show(f"Share of {shares[score['metric']]}: {cell(score)}")
+
+
+def errors(
+    task: str,
+    project: ProjectOption = Path(),
+    themes: Annotated[int, typer.Option(metavar="N", min=1, help="How many of the largest themes to measure.")] = 5,
+    as_json: JsonOption = False,
+) -> None:
+    """Group a checklist's training errors into themes, draft a rule for each, and measure it on validation data."""
+    from chartsift.pipeline.mistakes import mistakes
+    from chartsift.project import Project
+
+    if Project(project).task(task).kind != "checklist":
+        raise UserError(f"`{task}` is no checklist. `chartsift review {task}` lists its likely errors.")
+    report = mistakes(_up_to_date(project, task).project, task, themes)
+    if as_json:
+        print_json(report)
+        return
+    for theme in report["themes"]:
+        rule, effect = theme["rule"], theme["effect"]
+        show(f"{rule['item']}: {theme['errors']} labelled {theme['gold']} and read as {theme['predicted']}")
+        for sentence in theme["sentences"]:
+            show(f"    {sentence}")
+        show(f"  Draft for `items.{rule['item']}.{rule['key']}` in tasks/{task}.yaml: {rule['text']}")
+        if effect:
+            change = "{gain:+.3f} ({low:+.3f} to {high:+.3f})".format(**effect)
+            show(f"  F1 on {report['validation']} validation texts: {change}")
+        else:
+            show("  Not measured: there are no validation labels.")
+    for miss in report["never_found"]:
+        show(f"{miss['item']}: no sentence was found in note {miss['note_id']}. Add a cue.")
+    if not report["themes"] and not report["never_found"]:
+        show("The champion makes no mistake on the training sentences.")
 
 
 def review(

@@ -84,6 +84,8 @@ def export(
     root = project_if_any(project)
     site = Project(root) if root else None
     checkpoint = _checkpoint(site, task, version) if site and version else chartsift.load(task, root).checkpoint
+    if not checkpoint.weights and checkpoint.card.task.kind == "checklist":
+        raise UserError(f"This version of `{task}` is the untuned model. Name an adapter's with --version.")
     if not checkpoint.weights:
         raise UserError(f"`{task}` has no trained weights yet. Add gold to gold/{task}/, then `chartsift run`.")
     shutil.copytree(checkpoint.weights, folder, dirs_exist_ok=True)
@@ -96,7 +98,10 @@ def export(
     details = yaml.safe_dump(
         {"f1": _scores(site, card) if site else {}, **card.model_dump(mode="json")}, sort_keys=False
     )
-    readme = f"# chartsift {task} {card.version}\n\n{origin}\n\nThese are the weights alone; the F1 is with revision.\n"
+    what = "These are the weights alone; the F1 is with revision."
+    if card.task.kind == "checklist":
+        what = f"This is a LoRA adapter for {card.models['base'].name}; the F1 is with the task's search and prompts."
+    readme = f"# chartsift {task} {card.version}\n\n{origin}\n\n{what}\n"
     (folder / "README.md").write_text(f"{readme}\n```yaml\n{details}```\n", encoding="utf-8")
     show(f"Wrote {card.version} to {folder}. {origin}")
 

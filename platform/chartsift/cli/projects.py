@@ -14,6 +14,7 @@ from chartsift.errors import UserError
 _DEMO_QUERY = (
     "select written_at, label, e.text from entities e join notes using (note_id) where patient_id = 'R007' order by 1"
 )
+_ANSWERS_QUERY = "select note_id, item, answer, evidence from note_answers where evidence is not null"
 
 
 class Profile(StrEnum):
@@ -23,6 +24,7 @@ class Profile(StrEnum):
 
 def demo(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="By default, demo.")] = None,
+    task: Annotated[str, typer.Option(metavar="NAME", help="A built-in task.")] = "four_ms",
     project: Annotated[Path | None, typer.Option("--project", hidden=True)] = None,
 ) -> None:
     """Make a sample project, run it, and say what to open."""
@@ -30,12 +32,15 @@ def demo(
     from chartsift.project import Project
     from chartsift.scaffold import make_demo
 
-    root = make_demo(folder or project or Path("demo"))
+    root = make_demo(folder or project or Path("demo"), task)
     site = Project(root)
-    run(root, full=slow_inputs(site, "four_ms") is None or slow_is_stale(site, "four_ms"))
+    spans = site.task(task).kind == "spans"
+    # A checklist's silver labels and queue would train several more adapters, so they wait for `run --full`.
+    run(root, full=spans and (slow_inputs(site, task) is None or slow_is_stale(site, task)))
+    query = _DEMO_QUERY if spans else _ANSWERS_QUERY
     where = f"--project {shlex.quote(str(root))}"
     show(f"\nOpen {site.reports / 'index.html'}, or try:")
-    show(f'  chartsift sql {where} "{_DEMO_QUERY}"\n  chartsift review four_ms {where}\n  chartsift ui {where}')
+    show(f'  chartsift sql {where} "{query}"\n  chartsift review {task} {where}\n  chartsift ui {where}')
 
 
 def init(

@@ -39,7 +39,9 @@ def extract(
     task: str,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files of notes, or folders of them.")],
     project: OptionalProject = None,
-    revise: Annotated[bool, typer.Option(help="With --no-revise, the tagger's spans as they are.")] = True,
+    revise: Annotated[
+        bool, typer.Option(help="With --no-revise, the tagger's spans as they are, or a checklist's keywords.")
+    ] = True,
 ) -> None:
     """Print one JSON line a note. A built-in task needs no project."""
     import chartsift

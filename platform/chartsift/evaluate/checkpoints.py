@@ -20,7 +20,7 @@ _CHANGES = ("rejected", "relabelled", "mended", "added")
 class Evaluation(NamedTuple):
     notes: int
     failed: int  # left out of every score
-    scores: dict[str, list[Score]]  # for `tagger` and for `revised`
+    scores: dict[str, list[Score]]  # for the kind's baseline and for `revised`
 
 
 def headline_counts(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runtime) -> Counts:
@@ -37,7 +37,7 @@ def evaluate(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runti
     scored = [example for example, outcome in zip(examples, revised, strict=True) if outcome.status == "ok"]
     revised = [outcome for outcome in revised if outcome.status == "ok"]
     groups = [example.group for example in scored]
-    tallies = {"tagger": kind.tally(task, scored, _outcomes(checkpoint, scored, runtime, False))}
+    tallies = {kind.baseline: kind.tally(task, scored, _outcomes(checkpoint, scored, runtime, False))}
     tallies["revised"] = kind.tally(task, scored, revised)
     results = {system: scores(tally, groups) for system, tally in tallies.items()}
     if scored:
@@ -53,6 +53,8 @@ def evaluate(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runti
             ("candidates", "changed"): ([sum(f.action in _CHANGES for f in o.findings) for o in revised], candidates),
         }
         for (scheme, metric), (part, whole) in parts.items():
+            if scheme == "candidates" and task.kind != "spans":  # these describe the reviser
+                continue
             results["revised"].append(Score(scheme, MICRO, metric, *shares(part, whole, groups), sum(whole)))
     return Evaluation(len(scored), len(examples) - len(scored), results)
 

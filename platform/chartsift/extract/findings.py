@@ -53,6 +53,11 @@ class Finding(NamedTuple):
     def stands(self) -> bool:
         return self.action not in DROPPED
 
+    @property
+    def evidence(self) -> tuple[int, int] | None:
+        """None for a checklist's answer that rests on no words."""
+        return (self.start, self.end) if self.start < self.end else None
+
     def shifted(self, by: int) -> "Finding":
         moved = self._replace(start=self.start + by, end=self.end + by)
         if self.proposed_start is None or self.proposed_end is None:

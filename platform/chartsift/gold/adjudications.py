@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from chartsift.extract.words import find_quote
 from chartsift.gold.adjudication_file import append_adjudications, read_adjudications
+from chartsift.gold.answer_decisions import scoped, with_answers
 from chartsift.gold.decisions import Decision, action_of, decide, label_in, overlay, row_id
 from chartsift.gold.example import ADJUDICATION, Example
 from chartsift.gold.lookup import Lookup, NoteText
@@ -16,7 +17,7 @@ from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
 from chartsift.hashing import text_hash
 from chartsift.review.items import Item
 from chartsift.store.files import read_json, write_json
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 __all__ = ["ADJUDICATION", "Adjudicated", "Decision", "append_adjudications", "apply_adjudications", "overlay"]
 
@@ -62,17 +63,25 @@ def apply_adjudications(
         write_json(bindings, bound)
 
     by_text: dict[tuple[str, str], list[Decision]] = defaultdict(list)
+    labelled: dict[tuple[str, str], list[Example]] = defaultdict(list)
+    for example in examples:
+        labelled[example.note_id, example.text].append(example)
+    decisions = [scoped(d, labelled.get((d.note_id, texts[d.note_id][d.text_hash]), [])) for d in decisions]
     for decision in decisions:
         by_text[decision.note_id, texts[decision.note_id][decision.text_hash]].append(decision)
-    labelled = {(e.note_id, e.text) for e in examples}
-    fresh = [_unlabelled(note_id, notes[note_id]) for note_id, _ in sorted(by_text.keys() - labelled)]
+    fresh = [_unlabelled(note_id, notes[note_id]) for note_id, _ in sorted(by_text.keys() - labelled.keys())]
     decided = [_decided(e, by_text.get((e.note_id, e.text), [])) for e in [*examples, *fresh]]
+    # An accepted inference alone labels nothing.
+    decided = [e for e in decided if e.answers or e.annotator != ADJUDICATION or not vocabulary.items]
     items = [
         _asked_again(row, note_id, next(iter(texts[note_id].values())), vocabulary)
         for note_id in sorted(stale)
         for row in stale[note_id]
     ]
-    latest = {(item.note_id, item.start, item.end, item.label): item for item in items}
+    latest = {
+        (item.note_id, item.start, item.end, item.label or (item.suggestion if vocabulary.items else None)): item
+        for item in items
+    }
     return Adjudicated(decided, decisions, list(latest.values()), unapplied)
 
 
@@ -90,10 +99,12 @@ def _unlabelled(note_id: str, note: NoteText) -> Example:
 def _decided(example: Example, decisions: list[Decision]) -> Example:
     if not decisions:
         return example
+    source = example.source or f"adjudications, row {decisions[0].row}"
+    if decisions[0].answer:
+        return replace(with_answers(example, decisions), source=source)
     known = None
     if example.known is not None and all(decision.stretch for decision in decisions):
         known = _joined([*example.known, *(span[:2] for d in decisions for span in (d.stretch, d.put) if span)])
-    source = example.source or f"adjudications, row {decisions[0].row}"
     return replace(example, spans=overlay(example.spans, decisions), known=known, source=source)
 
 
@@ -112,10 +123,9 @@ def _asked_again(row: Row, note_id: str, text: str, vocabulary: Vocabulary) -> I
     action = action_of(row)
     item = Item("text_changed", 1.0, note_id, text, detail=f"was `{action}` at {row.place}")
     found = find_quote(text, row.get("quote", "new_quote") or "")
-    if len(found) != 1:
+    if len(found) != 1 and not vocabulary.items:
         return item
     label, new_label = (label_in(row, column, vocabulary, text) for column in ("label", "new_label"))
     suggestion = {"keep": label, "remove": None}.get(action, new_label or label)
-    return item._replace(
-        start=found[0][0], end=found[0][1], label=None if action == "add" else label, suggestion=suggestion
-    )
+    start, end = found[0] if len(found) == 1 else (None, None)
+    return item._replace(start=start, end=end, label=None if action == "add" else label, suggestion=suggestion)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from chartsift.extract.words import word_extents
 from chartsift.gold.example import Example, Span, Split, overlap
+from chartsift.gold.vocabulary import answer_label
 from chartsift.review.items import Item
 
 T = TypeVar("T", bound=Hashable)
@@ -127,7 +128,13 @@ def _merge_answers(panel: list[Example]) -> tuple[Example, list[Item]]:
         if others := [option for _, option in given if option != answers[item]]:
             question = Item("annotators_disagree", len(others) / len(given), first.note_id, first.text)
             detail = f"{item}: " + ", ".join(f"{name} {option}" for name, option in given)
-            items.append(question._replace(label=answers[item], suggestion=_commonest(others), detail=detail))
+            items.append(
+                question._replace(
+                    label=answer_label(item, answers[item]),
+                    suggestion=answer_label(item, _commonest(others)),
+                    detail=detail,
+                )
+            )
     evidence = {span for e in panel for span in e.spans if e.answers.get(span.label) == answers.get(span.label)}
     return replace(first, answers=answers, spans=tuple(sorted(evidence))), items
 

@@ -9,11 +9,12 @@ from chartsift.gold.entry import Mark
 from chartsift.gold.example import Span, overlap
 from chartsift.gold.grounding import ground
 from chartsift.gold.rows import Row
-from chartsift.gold.vocabulary import Vocabulary, plain
+from chartsift.gold.vocabulary import Vocabulary, answer_in, answer_label, plain
 from chartsift.hashing import digest, text_hash
 
-Action = Literal["keep", "replace", "add", "remove"]
-ACTIONS: tuple[Action, ...] = get_args(Action)
+Action = Literal["keep", "replace", "add", "remove", "accept"]
+ANSWER_ACTIONS: tuple[Action, ...] = get_args(Action)
+ACTIONS = ANSWER_ACTIONS[:-1]  # only a checklist has lenient scores
 COLUMNS = ("note_id", "action", "quote", "start", "end", "label", "new_label", "new_quote", "who", "when", "text_hash")
 
 
@@ -29,6 +30,12 @@ class Decision(NamedTuple):
     who: str
     when: str  # ISO 8601; empty where the row gives none
     row: int
+    answer: tuple[str, str] | None = None  # checklists only: the item and its option; `put` is the evidence
+    section: str | None = None  # checklists only: the one section decided, where the gold is by section
+
+    @property
+    def new_label(self) -> str | None:
+        return answer_label(*self.answer) if self.answer else self.put.label if self.put else None
 
     @property
     def stretch(self) -> Span | None:
@@ -41,9 +48,9 @@ def row_id(row: Row) -> str:
     return digest(cells, row.whole("occurrence"))
 
 
-def action_of(row: Row) -> Action:
+def action_of(row: Row, allowed: tuple[Action, ...] = ANSWER_ACTIONS) -> Action:
     action = plain(row.get("action") or "")
-    if action not in ACTIONS:
+    if action not in allowed:
         raise UserError(f"{row.place}: the `action` is missing or unknown. Use one of {', '.join(ACTIONS)}.")
     return action
 
@@ -52,16 +59,28 @@ def label_in(row: Row, column: str, vocabulary: Vocabulary, text: str) -> str | 
     given = row.get(column)
     if not given or vocabulary.means_no_entity(given):
         return None
-    return vocabulary.label(given, f"{row.place}, at `{column}`", text)
+    place = f"{row.place}, at `{column}`"
+    if not vocabulary.items:
+        return vocabulary.label(given, place, text)
+    if not (answer := answer_in(given)):
+        raise UserError(f"{place}: write a checklist's answer as item=option.")
+    return answer_label(*vocabulary.answer(*answer, place, text))
 
 
 def decide(row: Row, text: str, vocabulary: Vocabulary) -> Decision:
     """Read a row against the text that it was made on."""
-    action, label = action_of(row), label_in(row, "label", vocabulary, text)
+    action, label = (
+        action_of(row, ANSWER_ACTIONS if vocabulary.items else ACTIONS),
+        label_in(row, "label", vocabulary, text),
+    )
     mark = Mark(row.place, "", row.get("quote"), row.whole("start"), row.whole("end"), row.whole("occurrence"))
     extent = None if mark.quote is None and mark.start is None and mark.end is None else ground(text, mark)
-    put = Span(*extent, label) if extent and label and action == "keep" else None
-    if action in ("replace", "add"):
+    put, answer = Span(*extent, label) if extent and label and action == "keep" else None, None
+    if vocabulary.items:
+        answer = item, option = _answer(row, action, label, text, vocabulary)
+        evidence = _new_extent(row, text, extent) if option != vocabulary.items[item][0] else None
+        put = Span(*evidence, item) if evidence else None
+    elif action in ("replace", "add"):
         new_label = label_in(row, "new_label", vocabulary, text) if row.get("new_label") else label
         new_extent = _new_extent(row, text, extent)
         if not new_label or not new_extent:
@@ -73,7 +92,19 @@ def decide(row: Row, text: str, vocabulary: Vocabulary) -> Decision:
         raise UserError(f"{row.place}: nothing says which words to {action}. Give their `quote`.")
     start, end = extent or (None, None)
     note_id, who, when = (row.get(column) or "" for column in ("note_id", "who", "when"))
-    return Decision(row_id(row), note_id, text_hash(text), action, start, end, label, put, who, when, row.number)
+    return Decision(
+        row_id(row), note_id, text_hash(text), action, start, end, label, put, who, when, row.number, answer
+    )
+
+
+def _answer(row: Row, action: Action, label: str | None, text: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The answer that a checklist's row settles on."""
+    column = "label" if action in ("keep", "remove") else "new_label"
+    if not (answer := answer_in(label_in(row, column, vocabulary, text) or label)):
+        raise UserError(f"{row.place}: `{action}` needs a `{column}`, written as item=option.")
+    if (judged := answer_in(label)) and judged[0] != answer[0] and action != "add":
+        raise UserError(f"{row.place}: `label` and `new_label` name different items. Give each item a row.")
+    return (answer[0], vocabulary.items[answer[0]][0]) if action == "remove" else answer
 
 
 def overlay(spans: Iterable[Span], decisions: Iterable[Decision]) -> tuple[Span, ...]:

@@ -44,6 +44,8 @@ class Example:
     source: str = ""  # file and row, for messages and lineage
     known: tuple[tuple[int, int], ...] | None = None  # the stretches that were labelled; None is the whole text
     offset: int = 0  # where the text starts in its note, if it was cut from one
+    written: str | None = None  # ISO 8601, if the project has the note and it is dated
+    accepted: Mapping[str, str] = field(default_factory=dict)  # checklists only: answers that lenient scores allow
 
     @property
     def group(self) -> str:

@@ -17,7 +17,7 @@ from chartsift.gold.lookup import Lookup, NoteText
 from chartsift.gold.sheets import read_sheet
 from chartsift.gold.vocabulary import Vocabulary, plain, vocabulary_of
 from chartsift.hashing import text_hash
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 __all__ = ["Lookup", "NoteText", "examples_of", "gold_files", "read_gold"]
 
@@ -111,6 +111,7 @@ def _example(note_id: str, text: str, entries: list[Entry], vocabulary: Vocabula
         split=_agreed("split", [(e.place, _split(e)) for e in entries]),
         annotator=entries[0].annotator or "",
         source=entries[0].place,
+        written=known.written,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from chartsift.errors import UserError
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 NO_ENTITY = "none"
 
@@ -13,6 +13,17 @@ NO_ENTITY = "none"
 def plain(name: str) -> str:
     """`What Matters` and `what_matters` are one name."""
     return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
+
+
+def answer_label(item: str, option: str) -> str:
+    """How the queue and adjudications write a checklist's answer."""
+    return f"{item}={option}"
+
+
+def answer_in(label: str | None) -> tuple[str, str] | None:
+    """The item and the option; None for a span's label."""
+    item, sign, option = (label or "").partition("=")
+    return (item, option) if sign else None
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,8 @@ class Vocabulary:
 
 
 def vocabulary_of(task: Task) -> Vocabulary:
-    return Vocabulary(tuple(task.labels))
+    options = {item: task.options_of(item) for item in task.items} if task.kind == "checklist" else {}
+    return Vocabulary(tuple(task.labels), options)
 
 
 def _match(given: str, names: Collection[str], kind: str, place: str, text: str) -> str:

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from chartsift.kinds.kind import Kind
-    from chartsift.tasks.schema import Task
+    from chartsift.tasks.task import Task
 
 
 def kind_of(task: "Task") -> "Kind":
+    from chartsift.kinds.checklist import Checklist
     from chartsift.kinds.spans import Spans
 
-    return Spans()
+    return Checklist() if task.kind == "checklist" else Spans()

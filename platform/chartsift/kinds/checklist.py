@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from chartsift.checklist.reader import Reader
-from chartsift.checklist.scoring import headline, tally_answers
+from chartsift.checklist.scoring import Inference, headline, tally_answers
 from chartsift.checklist.search import find_evidence
 from chartsift.checklist.shots import load_shots, save_shots
 from chartsift.checklist.teaching import suspect_answers, teach
@@ -14,18 +13,23 @@ from chartsift.checklist.tuning import reader_for, train_adapter, with_shots
 from chartsift.config import ModelSettings
 from chartsift.evaluate.tally import Measure, Tally
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
-from chartsift.gold.example import Example
+from chartsift.gold.example import Example, labels_hash
 from chartsift.hashing import code_hash
 from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
 from chartsift.learn.checkpoint import Checkpoint
+from chartsift.models.hub import resolve
 from chartsift.models.runtime import Runtime
 from chartsift.review.items import Item
 from chartsift.tasks.checklist_schema import ChecklistTask
 
 _NOT_IN_PROMPTS = {"description", "note_types", "window", "roll_up", "scores", "silver", "training"}
+_CUED_DOUBT = 0.25
 
 
 class Checklist:
+    baseline = "keywords"
+    mixes_silver = True
+
     def headline(self, task: ChecklistTask) -> Measure:
         return headline(task)
 
@@ -33,10 +37,13 @@ class Checklist:
         mention = {"mention": task.strategy.mention_model} if task.strategy.mention_model else {}
         return {"base": settings.language, "retriever": settings.retriever, **mention}
 
-    def training_key(self, task: ChecklistTask, phase: Phase) -> object:
-        code = [self.fitting_key(), code_hash("models/lora.py")]
-        recipe = getattr(task.training, phase.recipe).model_dump()
-        return [code, task.model_dump(exclude=_NOT_IN_PROMPTS), recipe, task.training.seed, task.training.rank]
+    def training_key(self, task: ChecklistTask, phase: Phase, settings: ModelSettings) -> object:
+        """The same for every task that shares the adapter."""
+        lessons = _lessons(task, phase)
+        code, training = [self.fitting_key(), code_hash("models/lora.py")], lessons[0][0].training
+        prompts = [(own.model_dump(exclude=_NOT_IN_PROMPTS), labels_hash(examples)) for own, examples in lessons]
+        recipe = [getattr(training, phase.recipe).model_dump(), training.seed, training.rank]
+        return [code, prompts, recipe, settings.four_bit, resolve(settings.retriever).revision]
 
     def fitting_key(self) -> object:
         names = ("bags.py", "context.*", "cues.py", "prompts.*", "reader.py", "search.py", "shots.py", "tuning.py")
@@ -54,7 +61,8 @@ class Checklist:
         folder: Path,
         runtime: Runtime,
     ) -> None:
-        train_adapter([(task, phase.examples)], getattr(task.training, phase.recipe), start, folder, runtime)
+        lessons = _lessons(task, phase)
+        train_adapter(lessons, getattr(lessons[0][0].training, phase.recipe), start, folder, runtime)
 
     def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
         save_shots(with_shots(reader_for(_task(checkpoint), runtime), fitting.exemplars).shots, checkpoint.folder)
@@ -79,7 +87,13 @@ class Checklist:
         return [Outcome([finding(item, row) for item in task.items]) for row in candidates]
 
     def tally(self, task: ChecklistTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
-        return tally_answers(task, examples, outcomes)
+        accepted = {Inference(e.note_id, item, answer) for e in examples for item, answer in e.accepted.items()}
+        return tally_answers(task, examples, outcomes, accepted)
+
+    def doubt(self, candidates: Sequence[Candidate]) -> float:
+        """An item that was found by meaning alone teaches most, as no rule speaks for or against it."""
+        cued = {candidate.label for candidate in candidates if candidate.tagged}
+        return len({candidate.label for candidate in candidates} - cued) + _CUED_DOUBT * len(cued)
 
     def suspects(self, task: ChecklistTask, fold: Fold, runtime: Runtime) -> list[Item]:
         tuned = with_shots(reader_for(task, runtime, adapter=fold.weights), fold.seen)
@@ -104,4 +118,9 @@ def reader_of(checkpoint: Checkpoint, runtime: Runtime) -> Reader:
 
 
 def _task(checkpoint: Checkpoint) -> ChecklistTask:
-    return cast(ChecklistTask, checkpoint.card.task)
+    return checkpoint.card.task_as(ChecklistTask)
+
+
+def _lessons(task: ChecklistTask, phase: Phase) -> list[tuple[ChecklistTask, Sequence[Example]]]:
+    others = [(other, examples) for other, examples in phase.partners if isinstance(other, ChecklistTask)]
+    return sorted([(task, phase.examples), *others], key=lambda lesson: lesson[0].name)

@@ -12,6 +12,14 @@ from chartsift.gold.example import Example
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.models.runtime import Runtime
 from chartsift.review.items import Item
+from chartsift.tasks.task import Task
+
+
+class Partner(NamedTuple):
+    """Another task that the same weights learn."""
+
+    task: Task
+    examples: Sequence[Example]
 
 
 class Phase(NamedTuple):
@@ -20,6 +28,7 @@ class Phase(NamedTuple):
     name: Literal["starter", "silver", "gold"]
     recipe: Literal["first", "further", "silver"]
     examples: Sequence[Example]
+    partners: Sequence[Partner] = ()
 
 
 class Fold(NamedTuple):
@@ -48,6 +57,9 @@ class SilverLabels(NamedTuple):
 class Kind(Protocol):
     """`task` is always the kind's own sort of task."""
 
+    baseline: str  # what scores call the first stage's results
+    mixes_silver: bool  # whether silver labels are learned beside the gold, and not in a phase before it
+
     def headline(self, task: Any) -> Measure:
         """The measure whose F1 picks the champion."""
         ...
@@ -56,7 +68,7 @@ class Kind(Protocol):
         """The names of the models that a checkpoint uses, by role. `base` is the one that is trained."""
         ...
 
-    def training_key(self, task: Any, phase: Phase) -> object:
+    def training_key(self, task: Any, phase: Phase, settings: ModelSettings) -> object:
         """Everything besides the data and the weights before that shapes a phase's weights."""
         ...
 
@@ -87,6 +99,10 @@ class Kind(Protocol):
         ...
 
     def tally(self, task: Any, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally: ...
+
+    def doubt(self, candidates: Sequence[Candidate]) -> float:
+        """How much a person's labels for a text with these candidates would teach."""
+        ...
 
     def suspects(self, task: Any, fold: Fold, runtime: Runtime) -> list[Item]:
         """Where the fold's weights disagree with its unseen labels."""

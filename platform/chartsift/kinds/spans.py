@@ -39,6 +39,9 @@ _exemplars = lru_cache(maxsize=3)(Exemplars.load)
 
 
 class Spans:
+    baseline = "tagger"
+    mixes_silver = False
+
     def headline(self, task: SpansTask) -> Measure:
         return HEADLINE
 
@@ -50,7 +53,7 @@ class Spans:
         reviser = {} if task.reviser.mode == "off" else {"reviser": language}
         return {"base": base, "retriever": settings.retriever, **reviser}
 
-    def training_key(self, task: SpansTask, phase: Phase) -> object:
+    def training_key(self, task: SpansTask, phase: Phase, settings: ModelSettings) -> object:
         code = code_hash("models/tagger_training.py", "models/encoding.py", "extract/passages.py", "extract/words.py")
         cues = {label: spec.cues for label, spec in task.labels.items()}
         return [code, cues, getattr(task.training, phase.recipe).model_dump(), task.training.seed]
@@ -77,7 +80,7 @@ class Spans:
         train_tagger(start, sorted(task.labels), lesson, folder, runtime.settings.device, recall)
 
     def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
-        task = checkpoint.card.task
+        task = checkpoint.card.task_as(SpansTask)
         if not checkpoint.weights:
             return
         retriever = runtime.retriever(checkpoint.card.models["retriever"].name)
@@ -103,13 +106,13 @@ class Spans:
     def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
         if checkpoint.weights:
             return tag(runtime.tagger(checkpoint.weights), units)
-        lexicon = Lexicon(checkpoint.card.task)
+        lexicon = Lexicon(checkpoint.card.task_as(SpansTask))
         return [[Candidate(*span, score=None) for span in lexicon.find(unit.text)] for unit in units]
 
     def revise(
         self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
     ) -> list[Outcome]:
-        mode = checkpoint.card.task.reviser.mode
+        mode = checkpoint.card.task_as(SpansTask).reviser.mode
         if mode == "off" or not checkpoint.weights:
             return self.unrevised(checkpoint, candidates)
         advisers = _advisers(checkpoint, _exemplars(checkpoint.folder), runtime)
@@ -119,12 +122,17 @@ class Spans:
         return revise(units, candidates, calibration, advisers)
 
     def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
-        if checkpoint.weights or any(label.cues or label.patterns for label in checkpoint.card.task.labels.values()):
+        if checkpoint.weights or any(
+            label.cues or label.patterns for label in checkpoint.card.task_as(SpansTask).labels.values()
+        ):
             return _tagged(candidates)
         return [_NOTHING_TO_GO_BY] * len(candidates)
 
     def tally(self, task: SpansTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
         return tally_spans([e.spans for e in examples], [outcome.kept for outcome in outcomes], list(task.labels))
+
+    def doubt(self, candidates: Sequence[Candidate]) -> float:
+        return sum(1 - abs(2 * candidate.score - 1) for candidate in candidates if candidate.score is not None)
 
     def suspects(self, task: SpansTask, fold: Fold, runtime: Runtime) -> list[Item]:
         # Not through the runtime: a fold's weights are used once, so its calls would only fill the cache.
@@ -144,7 +152,11 @@ class Spans:
         settings, exemplars = runtime.settings, _exemplars(checkpoint.folder)
         teacher = runtime.language(settings.teacher_name)
         advisers = Advisers(
-            checkpoint.card.task, exemplars, runtime.retriever(settings.retriever), teacher, settings.long_prompts
+            checkpoint.card.task_as(SpansTask),
+            exemplars,
+            runtime.retriever(settings.retriever),
+            teacher,
+            settings.long_prompts,
         )
         trials = load_trials(checkpoint.folder, exemplars)
         return label_pool(Trial(pool, candidates, exemplars), outcomes, trials, advisers)
@@ -162,4 +174,10 @@ def _advisers(checkpoint: Checkpoint, exemplars: Exemplars, runtime: Runtime) ->
     card = checkpoint.card
     retriever, model = runtime.retriever(card.models["retriever"].name), runtime.language(card.models["reviser"].name)
     # The published reviser always shows exemplars.
-    return Advisers(card.task, exemplars, retriever, model, card.long_prompts or card.task.reviser.mode == "json")
+    return Advisers(
+        card.task_as(SpansTask),
+        exemplars,
+        retriever,
+        model,
+        card.long_prompts or card.task_as(SpansTask).reviser.mode == "json",
+    )

@@ -24,7 +24,8 @@ def choose_champion(
     for challenger in challengers:
         stage, holder = challenger.card.stage, champion.card.stage
         if len(set(groups)) < LEAST_GROUPS:
-            promoted = champion.weights is None  # cues alone were only ever a stand-in
+            # Cues alone were only ever a stand-in. An untuned language model is not.
+            promoted = champion.weights is None and not champion.card.models
             why = f"validation labels cover {len(set(groups))} patients or notes, and a comparison needs {LEAST_GROUPS}"
         else:
             gain = paired(counts(challenger), counts(champion), groups)

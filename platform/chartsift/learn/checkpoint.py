@@ -4,15 +4,17 @@ import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from filelock import FileLock
 
 from chartsift.errors import UserError
 from chartsift.store.files import replacing, write_text
-from chartsift.tasks.schema import Settings, Task
+from chartsift.tasks.schema import Settings
+from chartsift.tasks.task import Task
 
 Stage = Literal["starter", "gold", "silver"]
+T = TypeVar("T")
 
 
 class Data(Settings):
@@ -36,6 +38,12 @@ class Card(Settings):
     long_prompts: bool
     data: list[Data]  # each phase of training, then the validation data
     gold_version: str | None
+
+    def task_as(self, schema: type[T]) -> T:
+        """For code that serves one kind."""
+        if not isinstance(self.task, schema):
+            raise TypeError(f"{self.version} is a checkpoint of the kind {self.task.kind}")
+        return self.task
 
 
 class Checkpoint(NamedTuple):

@@ -14,13 +14,13 @@ from chartsift.gold.example import Example, Split, labels_hash
 from chartsift.gold.split import HeldOut, training_part
 from chartsift.hashing import digest, unit_hash
 from chartsift.kinds import kind_of
-from chartsift.kinds.kind import Fitting, Fold, Kind, Phase
+from chartsift.kinds.kind import Fitting, Fold, Kind, Partner, Phase
 from chartsift.learn.checkpoint import Card, Checkpoint, Data, Model, Shelf, Stage
 from chartsift.models.calls import Calls
 from chartsift.models.hub import resolve, user_cache
 from chartsift.models.runtime import Runtime
 from chartsift.tasks.load import starter_examples
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 log = logging.getLogger(__name__)
 _CALIBRATION_FOLDS = 3
@@ -38,6 +38,7 @@ class Trainer:
     shelf: Shelf
     gold: Sequence[Example] = ()
     gold_version: str | None = None
+    partners: Sequence[Partner] = ()  # each with all of its gold
 
     def starter(self) -> Checkpoint:
         """Holds nothing of a site's, so it is trained once for a user and shared by their projects."""
@@ -51,12 +52,14 @@ class Trainer:
         return self.shelf.adopt(checkpoint)
 
     def from_gold(self, silver: Sequence[Example] = ()) -> Checkpoint | None:
-        """With silver labels, the two-phase curriculum. None where there are no training labels."""
+        """With silver labels, by the kind's curriculum. None where there are no training labels."""
         if not (train := self._train):
             return None
         self.starter()
         stage: Stage = "silver" if silver else "gold"
-        return self._build(stage, self._phases(train, silver), part(self.gold, "validation"), silver)
+        *before, last = self._phases(train, silver)
+        partners = [Partner(task, self._trainable(gold)) for task, gold in self.partners]
+        return self._build(stage, [*before, last._replace(partners=partners)], part(self.gold, "validation"), silver)
 
     @contextmanager
     def folds(
@@ -95,7 +98,15 @@ class Trainer:
 
     @cached_property
     def _train(self) -> list[Example]:
-        return part(training_part(self.gold), "train")
+        return self._trainable(self.gold)
+
+    def _trainable(self, gold: Sequence[Example]) -> list[Example]:
+        """Shared weights learn nothing that any of their tasks holds out."""
+        train = part(training_part(gold), "train")
+        if not self.partners:
+            return train
+        held_out = HeldOut([*self.gold, *(example for partner in self.partners for example in partner.examples)])
+        return [example for example in train if not held_out.holds(example)]
 
     def _starter(self, split: Split) -> list[Example]:
         return part(starter_examples(self.task.name), split)
@@ -110,6 +121,8 @@ class Trainer:
         recipe: Literal["first", "further"] = "further" if self._starter_phases else "first"
         if not silver:
             return [*self._starter_phases, Phase("gold", recipe, [*train, *starter])]
+        if self.kind.mixes_silver:
+            return [*self._starter_phases, Phase("silver", "silver", [*train, *silver, *starter])]
         # Silver labels are replayed only beside starter data; a task that has none ends on its gold alone.
         half = self.task.training.replay // 2
         replay = [*starter[:half], *self._replay(silver, half)] if starter else []
@@ -125,7 +138,10 @@ class Trainer:
 
     def _key(self, phases: Sequence[Phase]) -> str:
         base = resolve(self.kind.models(self.task, self.runtime.settings, True)["base"]).revision
-        steps = [(self.kind.training_key(self.task, phase), labels_hash(phase.examples)) for phase in phases]
+        steps = []
+        for phase in phases:
+            examples = [*phase.examples, *(example for partner in phase.partners for example in partner.examples)]
+            steps.append((self.kind.training_key(self.task, phase, self.runtime.settings), labels_hash(examples)))
         selecting = any(getattr(self.task.training, phase.recipe).keep != "last" for phase in phases)
         return digest(base, steps, selecting and labels_hash(self._validation(phases[-1])))
 

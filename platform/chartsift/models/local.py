@@ -75,6 +75,7 @@ class LocalModel:
     def _model(self) -> Any:
         if not self._adapter:
             return self._load_base()
+        import_bitsandbytes()
         from peft import PeftModel
 
         # Not merged: rounding to bfloat16 or four bits would lose most of a small update.

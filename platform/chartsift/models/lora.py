@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
 
 from chartsift.errors import UserError
 from chartsift.hashing import digest
 from chartsift.models.calls import Calls
 from chartsift.models.drills import Choice, Course, Drill, Recital
-from chartsift.models.hardware import batch_budget
+from chartsift.models.hardware import batch_budget, import_bitsandbytes
 from chartsift.models.hub import Weights
 from chartsift.models.local import LocalModel
+from chartsift.models.resume import load_progress, progress_file, save_progress
 from chartsift.progress import progress
-from chartsift.store.files import replacing
 
 _SAVE_EVERY = 20  # steps
 _WARM_UP = 0.1
@@ -35,24 +34,18 @@ class AdapterTrainer(LocalModel):
         """Progress is saved beside `folder`, named by the inputs, so a stopped run goes on where it was."""
         drills, recipe, seed, rank = self._course
         steps = self._steps()
-        saved = folder.parent / f".resume-{digest(self._key, drills, recipe.model_dump(), seed, rank)}.pt"
+        saved = progress_file(folder.parent, digest(self._key, drills, recipe.model_dump(), seed, rank))
         torch.manual_seed(seed)
         learned = {name: tensor for name, tensor in self._model.named_parameters() if tensor.requires_grad}
-        optimizer, done = torch.optim.AdamW(learned.values(), weight_decay=0), 0
-        if saved.exists():
-            state = torch.load(saved, map_location=self._device, weights_only=True)
-            for name, tensor in learned.items():
-                tensor.data.copy_(state["weights"][name])
-            optimizer.load_state_dict(state["optimizer"])
-            done = state["done"]
+        optimizer = torch.optim.AdamW(learned.values(), weight_decay=0)
+        done = load_progress(saved, learned, optimizer)
         with progress("Training the adapter", len(steps) - done) as advance:
             for step in range(done, len(steps)):
                 rise, fall = (step + 1) / (_WARM_UP * len(steps)), 1 - step / len(steps)
                 optimizer.param_groups[0]["lr"] = recipe.rate * min(rise, fall)
                 self._step(steps[step], optimizer)
                 if (step + 1) % _SAVE_EVERY == 0:
-                    with replacing(saved) as draft:
-                        torch.save({"weights": learned, "optimizer": optimizer.state_dict(), "done": step + 1}, draft)
+                    save_progress(saved, learned, optimizer, step + 1)
                 advance(1)
         self._model.save_pretrained(folder, save_embedding_layers=False)
         saved.unlink(missing_ok=True)
@@ -60,6 +53,9 @@ class AdapterTrainer(LocalModel):
     @cached_property
     def _model(self) -> Any:
         """It stays in evaluation mode: without dropout, a resumed run ends on the same weights."""
+        import_bitsandbytes()
+        from peft import LoraConfig, PeftModel, get_peft_model
+
         base = self._load_base()
         if self._adapter:
             return PeftModel.from_pretrained(base, self._adapter, is_trainable=True, torch_device=self._device).eval()

@@ -69,5 +69,7 @@ def find_notes(project: Project, ids: Collection[str]) -> dict[str, NoteText]:
     if not ids or not (entry := project.store.entry(RAW_NOTES)):
         return {}
     notes = entry.scan().filter(pl.col("note_id").is_in(list(ids)))
-    rows = notes.select("note_id", "text", "patient_id", "facility").collect().iter_rows()
+    rows = (
+        notes.select("note_id", "text", "patient_id", "facility", pl.col("written_at").cast(pl.String)).collect().rows()
+    )
     return {note_id: NoteText(*rest) for note_id, *rest in rows}

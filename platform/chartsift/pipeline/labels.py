@@ -23,7 +23,7 @@ from chartsift.store.files import read_json, write_json
 from chartsift.store.records import documents_frame, frame_documents
 from chartsift.store.tables import Entry
 from chartsift.tasks.load import site_files
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 
 class Gold(NamedTuple):
@@ -42,8 +42,26 @@ class Gold(NamedTuple):
         return "g" + digest(labels, sorted(decision.id for decision in self.decisions))[:11]
 
 
+def partners_of(project: Project, name: str) -> list[str]:
+    """The other tasks that name the same `training.adapter`."""
+
+    def adapter(other: str) -> str | None:
+        try:
+            task = project.task(other)
+        except UserError:  # that task's own rebuild reports it
+            return None
+        return task.training.adapter if task.kind == "checklist" else None
+
+    shared = adapter(name)
+    return [other for other in project.task_names if other != name and adapter(other) == shared] if shared else []
+
+
 def _files(project: Project, name: str) -> dict[str, str]:
-    paths = [*gold_files(project.gold(name)), project.adjudications(name), site_files(project.tasks).get(name)]
+    paths = [
+        path
+        for own in (name, *partners_of(project, name))
+        for path in (*gold_files(project.gold(own)), project.adjudications(own), site_files(project.tasks).get(own))
+    ]
     return {path.relative_to(project.root).as_posix(): _hash(path) for path in paths if path and path.is_file()}
 
 

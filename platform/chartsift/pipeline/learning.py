@@ -6,10 +6,12 @@ from chartsift.errors import UserError
 from chartsift.evaluate.checkpoints import evaluate, headline_counts
 from chartsift.gold.example import Example, Split
 from chartsift.gold.split import HeldOut
+from chartsift.gold.vocabulary import vocabulary_of
+from chartsift.kinds.kind import Partner
 from chartsift.learn.champion import Choice, choose_champion
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.learn.training import Trainer, part
-from chartsift.pipeline.labels import Gold, build_gold, stored_gold
+from chartsift.pipeline.labels import Gold, build_gold, current_gold, partners_of, stored_gold
 from chartsift.project import Project
 from chartsift.store.files import read_json, write_json
 from chartsift.store.records import EXAMPLE, frame_documents
@@ -21,7 +23,9 @@ _SPARE_CHECKPOINTS = 10  # never in service, and kept in case a correction is ta
 
 
 def trainer_for(project: Project, gold: Gold) -> Trainer:
-    return Trainer(gold.task, project.runtime, project.shelf, gold.examples, gold.version)
+    others = [current_gold(project, name) for name in partners_of(project, gold.task.name)]
+    partners = [Partner(other.task, other.examples) for other in others]
+    return Trainer(gold.task, project.runtime, project.shelf, gold.examples, gold.version, partners)
 
 
 def build_gold_checkpoint(project: Project, name: str) -> Entry:
@@ -57,7 +61,13 @@ def build_silver_checkpoint(project: Project, name: str) -> Entry:
 def _usable(silver: list[Example], gold: Gold) -> list[Example]:
     """Silver labels may be older than the gold and the task file."""
     held_out, labels = HeldOut(gold.examples), set(gold.task.labels)
-    return [e for e in silver if not held_out.holds(e) and {span.label for span in e.spans} <= labels]
+    options = vocabulary_of(gold.task).items
+
+    def fits(example: Example) -> bool:
+        answers = all(option in options.get(item, ()) for item, option in example.answers.items())
+        return answers and bool(example.answers) == bool(options) and {span.label for span in example.spans} <= labels
+
+    return [example for example in silver if not held_out.holds(example) and fits(example)]
 
 
 def _contenders(project: Project, name: str) -> list[Checkpoint]:

@@ -16,13 +16,14 @@ def trace(project: Project, name: str) -> dict[str, Any]:
         found: dict[str, list[dict[str, Any]]] = {
             "metrics": records(db, "from metrics where metric_id = ?", name),
             "entities": entities,
+            "answers": records(db, "select * exclude (evidence) from note_answers where note_id = ?", name),
             "notes": records(db, "select * exclude (text) from notes where note_id = ?", note_id),
             "coverage": [] if entities else records(db, "from coverage where note_id = ?", note_id),
             "adjudications": records(db, "from adjudications where note_id = ?", note_id),
         }
     versions = {row["model_version"] for rows in found.values() for row in rows if row.get("model_version")}
     cards = [project.shelf.get(version).card for version in sorted({*versions, name}) if project.shelf.has(version)]
-    found["checkpoints"] = [card.model_dump(exclude={"task": {"labels"}}) for card in cards]
+    found["checkpoints"] = [card.model_dump(exclude={"task": {"labels", "items"}}) for card in cards]
     used = [(card.task.name, card.gold_version, "training") for card in cards]
     used += [(metric["task"], metric["gold_version"], "scoring") for metric in found["metrics"]]
     found["labels"] = [

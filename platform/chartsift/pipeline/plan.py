@@ -7,6 +7,7 @@ from typing import NamedTuple
 from chartsift.hashing import code_hash, digest
 from chartsift.pipeline.intake import RAW_NOTES, intake_inputs, months_of
 from chartsift.pipeline.labels import learn_inputs
+from chartsift.pipeline.patients import has_window, patients_hash
 from chartsift.project import Project
 from chartsift.store.files import read_json
 from chartsift.store.tables import Entry
@@ -38,19 +39,37 @@ def versions_of(project: Project, name: str) -> Versions:
     return Versions(champion and champion.facts["version"], published_versions(project).get(name, {}).get("version"))
 
 
-def month_inputs(sections: Entry) -> str:
+def serving_inputs(project: Project, version: str) -> str:
     """What follows a model call is code, so a fix to it redoes the month, from cached calls."""
-    code = code_hash("extract/*", "kinds/*.py", "models/*.py", "notes/sentences.py", "pipeline/serving.py")
-    return digest(sections.version, sections.facts["notes"], code)
+    code = code_hash(
+        "extract/*",
+        "checklist/*.*",
+        "kinds/*.py",
+        "models/*.py",
+        "notes/sentences.py",
+        "pipeline/serving.py",
+        "pipeline/patients.py",
+    )
+    patients = patients_hash(project)
+    windowed = patients and project.shelf.has(version) and has_window(project.shelf.get(version).card.task)
+    return digest(code, patients if windowed else None)
+
+
+def month_inputs(sections: Entry, serving: str) -> str:
+    return digest(sections.version, sections.facts["notes"], serving)
 
 
 def unserved(project: Project, name: str, version: str, with_failures: bool = False) -> list[str]:
     """The sectioned months that a version has not read as they are now; on request, those with failed notes too."""
-    stale = []
+    stale, serving = [], serving_inputs(project, version)
     for month in months_of(project):
         if sections := project.store.entry(f"sections/{month}"):
             done = project.store.entry(f"{name}/served/{version}/findings/{month}")
-            if not done or done.inputs != month_inputs(sections) or (with_failures and done.facts.get("failed")):
+            if (
+                not done
+                or done.inputs != month_inputs(sections, serving)
+                or (with_failures and done.facts.get("failed"))
+            ):
                 stale.append(month)
     return stale
 

@@ -16,6 +16,7 @@ from chartsift.kinds.kind import SilverLabels
 from chartsift.pipeline.intake import find_notes, months_of
 from chartsift.pipeline.labels import Gold, gold_of_all_tasks, stored_gold
 from chartsift.pipeline.learning import gold_checkpoint, trainer_for
+from chartsift.pipeline.patients import skipped_notes
 from chartsift.project import Project
 from chartsift.review.items import Item
 from chartsift.review.queue import likely_errors, rank, worth_labelling
@@ -44,10 +45,11 @@ def unlabelled_notes(project: Project, gold: Gold) -> Iterator[Example]:
     if not entries:
         return
     labelled = {(example.note_id, example.text) for example in gold.examples if example.known is None}
+    skipped = {note_id for entry in entries for note_id in skipped_notes(project, gold.task, entry)}
     columns = ("note_id", "text", "patient_id", "facility")
     notes = pl.concat([entry.scan() for entry in entries]).sort("text_hash", "note_id").select(columns).collect()
     for note_id, text, patient_id, facility in notes.iter_rows():
-        if (note_id, text) not in labelled:
+        if (note_id, text) not in labelled and note_id not in skipped:
             yield Example(note_id, text, patient_id=patient_id, facility=facility)
 
 
@@ -118,11 +120,14 @@ def build_review_queue(project: Project, name: str) -> Entry:
     gold, _ = stored_gold(project, name)
     (pool, _, inputs), settings = _pool(project, name), project.config.learning
     candidates = from_groups(_made_from(project, f"{name}/pool_candidates", inputs), Candidate, len(pool))
-    doubts = worth_labelling(pool, candidates, settings.queue_unlabelled)
+    doubts = worth_labelling(pool, list(map(kind_of(gold.task).doubt, candidates)), settings.queue_unlabelled)
     notes = find_notes(project, doubts)
     unlabelled = [Item("unlabelled", doubts[note_id], note_id, note.text) for note_id, note in notes.items()]
     texts = {example.note_id: example.text for example in gold.examples}
-    settled = [Item("likely_error", 0, d.note_id, texts.get(d.note_id, ""), d.start, d.end) for d in gold.decisions]
+    settled = [
+        Item("likely_error", 0, d.note_id, texts.get(d.note_id, ""), d.start, d.end, d.new_label if d.answer else None)
+        for d in gold.decisions
+    ]
     queue = rank([*gold.disputes, *_cross_validated(project, name, gold), *unlabelled], settled)
     facts = dict(Counter(str(item.reason) for item in queue))
     return project.store.put(f"{name}/review_queue", to_frame(queue, Item), slow_inputs(project, name) or "", facts)

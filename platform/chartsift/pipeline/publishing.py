@@ -8,6 +8,7 @@ import polars as pl
 from filelock import FileLock
 
 from chartsift.hashing import code_hash, digest, file_hash
+from chartsift.pipeline.answers import answer_tables
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.labels import stored_gold
 from chartsift.pipeline.months import sectioned
@@ -55,7 +56,7 @@ def _edition(project: Project) -> Edition:
         if silver and silver.facts["labels"]:
             entries["silver_labels"].append(project.kept.need(f"{silver.facts['labels']}/trail"))
     models = [(m.sql, m.fault, [file_hash(f) for f in files_read(m, project.root)]) for m in sql_models(project.sql)]
-    code = code_hash("pipeline/*.py", "store/*.py", "report/**/*")
+    code = code_hash("pipeline/*.py", "store/*.py", "report/**/*", "checklist/roll_up.py")
     contents = {source: [entry.version for entry in own] for source, own in entries.items() if own}
     return Edition(versions, entries, digest(versions, contents, learned, models, code))
 
@@ -116,7 +117,7 @@ def _task_tables(project: Project, name: str, edition: Edition) -> dict[str, pl.
         "tasks": [(name, gold.task.kind, shown["version"], shown["previous"] or None, champion.facts["version"], why)],
         "agreement": [(name, *agreement) for agreement in gold.agreement],
         "decisions": [
-            (name, d.id, d.note_id, d.action, d.start, d.end, d.label, d.put and d.put.label, d.who, d.when, d.row)
+            (name, d.id, d.note_id, d.action, d.start, d.end, d.label, d.new_label, d.who, d.when, d.row)
             for d in gold.decisions
         ],
         "model_versions": [
@@ -136,8 +137,13 @@ def _task_tables(project: Project, name: str, edition: Edition) -> dict[str, pl.
     }
     scores = [entry.read() for card in cards if (entry := project.kept.entry(f"{name}/metrics/{card.version}"))]
     findings = [entry for entry in edition.entries["findings"] if entry.facts["model_version"] == shown["version"]]
+    kind = project.shelf.get(shown["version"]).card.task.kind
+    if kind == "checklist":
+        results = answer_tables(project, shown["version"], shown["previous"], edition.entries, gold.decisions)
+    else:
+        results = {"overrides": overrides(project, gold, findings)} if gold.task.kind == kind else {}
     return {
         **{source: SOURCES[source].frame(own) for source, own in rows.items()},
         "metrics": pl.concat([SOURCES["metrics"].frame(), *scores]),
-        "overrides": overrides(project, gold, findings),
+        **results,
     }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from chartsift.checklist.roll_up import note_answers
 from chartsift.errors import UserError
 from chartsift.extract.notes import extract_notes
 from chartsift.gold.example import Example, Span
@@ -40,13 +41,14 @@ def export_queue(project: Project, name: str) -> tuple[list[Path], dict[str, int
 def _predicted(project: Project, name: str, ids: Collection[str]) -> dict[str, Example]:
     """A model chose these notes, so their labels are for training only."""
     champion = project.shelf.get(project.kept.need(f"{name}/champion").facts["version"])
-    notes = find_notes(project, ids)
+    notes, task = find_notes(project, ids), champion.card.task
     outcomes = extract_notes(champion, [(note_id, note.text) for note_id, note in notes.items()], project.runtime)
     return {
         note_id: Example(
             note_id,
             note.text,
-            tuple(Span(*finding[:3]) for finding in outcome.kept),
+            tuple(Span(*finding[:3]) for finding in outcome.kept if finding.evidence),
+            note_answers(task, outcome.findings) if task.kind == "checklist" else {},
             patient_id=note.patient_id,
             facility=note.facility,
             split="train",

@@ -12,7 +12,8 @@ from chartsift.extract.findings import Candidate, Unit
 from chartsift.extract.notes import join
 from chartsift.kinds import kind_of
 from chartsift.pipeline.months import sectioned
-from chartsift.pipeline.plan import month_inputs, unserved, versions_of
+from chartsift.pipeline.patients import skipped_notes
+from chartsift.pipeline.plan import month_inputs, serving_inputs, unserved, versions_of
 from chartsift.project import Project
 from chartsift.store.records import from_groups, to_groups
 from chartsift.store.schema import SOURCES
@@ -39,11 +40,12 @@ def _versions(project: Project, name: str, month: str, together: Collection[str]
     )
 
 
-def _chunks(notes: Entry, sections: Entry) -> Iterator[_Chunk]:
+def _chunks(notes: Entry, sections: Entry, skipped: Collection[str]) -> Iterator[_Chunk]:
     first = 0
     for part in notes.scan().select("note_id", "text", "text_hash").collect().iter_slices(_NOTES_AT_ONCE):
         texts = dict(part.select("note_id", "text").iter_rows())
         rows = sections.scan().join(part.lazy(), on="note_id", how="semi", maintain_order="left").collect().rows()
+        rows = [row for row in rows if row[0] not in skipped]
         units = [Unit(texts[note_id][start:end], note_id, section) for note_id, section, start, end in rows]
         yield _Chunk(first, [row[2] for row in rows], units, dict(part.select("note_id", "text_hash").iter_rows()))
         first += len(rows)
@@ -56,10 +58,13 @@ def build_candidates(project: Project, name: str, month: str, together: Collecti
 
 def _candidates(project: Project, name: str, version: str, month: str) -> Entry:
     notes, sections = sectioned(project, month)
-    table, inputs = f"{name}/served/{version}/candidates/{month}", month_inputs(sections)
+    table, inputs = (
+        f"{name}/served/{version}/candidates/{month}",
+        month_inputs(sections, serving_inputs(project, version)),
+    )
     if not project.store.is_current(table, inputs):
         checkpoint, frames = project.shelf.get(version), [to_groups([], Candidate)]
-        for chunk in _chunks(notes, sections):
+        for chunk in _chunks(notes, sections, skipped_notes(project, checkpoint.card.task, notes)):
             candidates = kind_of(checkpoint.card.task).propose(checkpoint, chunk.units, project.runtime)
             frames.append(to_groups(candidates, Candidate).with_columns(pl.col("unit") + chunk.first))
         project.store.put(table, pl.concat(frames), inputs, {"model_version": version})
@@ -73,16 +78,22 @@ def build_findings(project: Project, name: str, month: str, together: Collection
 def _findings(project: Project, name: str, version: str, month: str) -> Entry:
     stored = _candidates(project, name, version, month)
     notes, sections = sectioned(project, month)
-    if stored.inputs != month_inputs(sections):  # new notes came in between the two reads
-        return _findings(project, name, version, month)
     checkpoint = project.shelf.get(version)
+    skipped = skipped_notes(project, checkpoint.card.task, notes)
+    if stored.inputs != month_inputs(sections, serving_inputs(project, version)):  # they changed between the two reads
+        return _findings(project, name, version, month)
     findings, coverage = [SOURCES["findings"].frame()], [SOURCES["coverage"].frame()]
-    for chunk in _chunks(notes, sections):
+    for chunk in _chunks(notes, sections, skipped):
         own = stored.scan().with_columns(pl.col("unit") - chunk.first)
         own = own.filter(pl.col("unit").is_between(0, len(chunk.units), closed="left"))
         candidates = from_groups(own.collect(), Candidate, len(chunk.units))
         outcomes = kind_of(checkpoint.card.task).revise(checkpoint, chunk.units, candidates, project.runtime)
-        found, covered = [], []
+        found = []
+        covered: list[tuple[str | None, ...]] = [
+            (name, version, note_id, text_hash, "skipped", skipped[note_id])
+            for note_id, text_hash in chunk.hashes.items()
+            if note_id in skipped
+        ]
         for note_id, group in groupby(zip(chunk.units, chunk.starts, outcomes, strict=True), lambda row: row[0].owner):
             parts = list(group)
             _, status, reason = join((start, outcome._replace(findings=[])) for _, start, outcome in parts)

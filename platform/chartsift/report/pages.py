@@ -28,11 +28,17 @@ def write_reports(db: duckdb.DuckDBPyConnection, folder: Path) -> None:
         write_text(folder / name, _pages.get_template(template).render(**shared, **values))
 
     for task in tasks:
+        changes = _answer_changes if task["kind"] == "checklist" else _changes
         write(f"{task['task']}-evaluation.html", "evaluation.html", task=task, **_evaluation(db, task))
-        write(f"{task['task']}-changes.html", "changes.html", task=task, **_changes(db, task["task"]))
+        write(f"{task['task']}-changes.html", "changes.html", task=task, **changes(db, task["task"]))
     coverage = records(db, "select task, status, reason, count(*) as notes from coverage group by all order by all")
     labels = records(db, "select task, label, count(*) as found from entities group by all order by all")
-    write("index.html", "index.html", tasks=tasks, coverage=coverage, labels=labels)
+    answers = records(
+        db,
+        """select task, item, answer, count(*) as notes from note_answers
+        where evidence is not null or source = 'person' group by all order by all""",
+    )
+    write("index.html", "index.html", tasks=tasks, answers=answers, coverage=coverage, labels=labels)
 
 
 def _evaluation(db: duckdb.DuckDBPyConnection, task: dict[str, Any]) -> dict[str, Any]:
@@ -62,4 +68,14 @@ def _changes(db: duckdb.DuckDBPyConnection, task: str) -> dict[str, Any]:
         notes.text[end_char + 1:end_char + 60] as after
         from entity_changes as changes join notes using (note_id)
         where task = ? order by written_at desc, note_id, start_char limit {_CHANGES_SHOWN}"""
+    return {"totals": records(db, totals, task), "changes": records(db, shown, task)}
+
+
+def _answer_changes(db: duckdb.DuckDBPyConnection, task: str) -> dict[str, Any]:
+    totals = """select item as change, old_answer as old_label, new_answer as new_label, count(*) as n
+        from answer_changes where task = ? group by all order by all"""
+    shown = f"""select note_id, item as change, old_answer as old_label, new_answer as new_label, '' as before,
+        coalesce(text[evidence_start + 1:evidence_end], '') as text, '' as after
+        from answer_changes join notes using (note_id)
+        where task = ? order by written_at desc, note_id, item limit {_CHANGES_SHOWN}"""
     return {"totals": records(db, totals, task), "changes": records(db, shown, task)}

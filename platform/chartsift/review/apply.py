@@ -11,10 +11,10 @@ from chartsift.gold.decisions import COLUMNS, Decision, action_of, decide, label
 from chartsift.gold.example import Example
 from chartsift.gold.lookup import Lookup
 from chartsift.gold.rows import Row, read_rows
-from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
+from chartsift.gold.vocabulary import Vocabulary, answer_in, vocabulary_of
 from chartsift.hashing import text_hash
 from chartsift.review.differences import export_rows
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 
 def apply_review(
@@ -82,13 +82,18 @@ def _is_touched(row: Row) -> bool:
 
 def _check_meant(row: Row, decision: Decision, undecided: Row | None) -> None:
     """Refuses what is valid, but would not do what the reviewer had in mind."""
-    if decision.action == "replace" and decision.put == decision.stretch:
+    unchanged = (
+        decision.new_label == decision.label and not row.get("new_quote")
+        if decision.answer
+        else decision.put == decision.stretch
+    )
+    if decision.action == "replace" and unchanged:
         raise UserError(
             f"{row.place}: `replace` changes nothing. Fill in new_label or new_quote, or keep or remove it."
         )
     if decision.action in ("keep", "remove") and row.get("new_quote"):
         raise UserError(f"{row.place}: `{decision.action}` takes no new_quote. Choose replace or add, or clear it.")
-    if not decision.stretch and undecided and undecided.get("reason") == "unlabelled":
+    if not decision.stretch and not decision.answer and undecided and undecided.get("reason") == "unlabelled":
         raise UserError(
             f"{row.place}: keeping the whole note would drop its undecided span at row {undecided.number}. "
             "Decide that row too."
@@ -99,7 +104,9 @@ def _not_recorded(rows: list[Row], recorded: list[Row]) -> list[Row]:
     """A row is there already if it is among its author's last words on that stretch, so a mind can change twice."""
 
     def question(row: Row) -> tuple[object, ...]:
-        return row.get("note_id"), row.get("text_hash"), row.whole("start"), row.whole("end"), row.get("who")
+        answer = answer_in(row.get("new_label", "label"))
+        about = answer[0] if answer else (row.whole("start"), row.whole("end"))
+        return row.get("note_id"), row.get("text_hash"), about, row.get("who")
 
     def content(row: Row) -> str:
         return row_id(row._replace(cells={**row.cells, "when": ""}))

@@ -13,7 +13,7 @@ from chartsift.gold.lookup import Lookup
 from chartsift.gold.read import examples_of
 from chartsift.gold.rows import Row
 from chartsift.gold.shapes import Shape, shaped
-from chartsift.gold.vocabulary import Vocabulary
+from chartsift.gold.vocabulary import Vocabulary, answer_label
 from chartsift.hashing import text_hash
 
 
@@ -23,6 +23,7 @@ class _Asked(Shape):
     unlabelled: bool = False
     whole: bool = Field(False, alias="whole_note")
     queued: list[tuple[int, int, str | None, str | None]] = Field([])  # start, end, label, suggestion
+    queued_items: list[str] = Field([])  # a checklist's
 
 
 def export_rows(
@@ -43,15 +44,32 @@ def export_rows(
     for reviewed in merge_annotators(examples_of(entries, vocabulary, lookup)).examples:
         number, asked = tasks[reviewed.note_id]
         common = {"note_id": reviewed.note_id, "who": who or reviewed.annotator, "text_hash": text_hash(reviewed.text)}
-        changes = _changes(reviewed, current.get(reviewed.note_id), asked)
+        changes = (_answer_changes if vocabulary.items else _changes)(reviewed, current.get(reviewed.note_id), asked)
         rows += [Row(file.name, number, common | change) for change in changes]
     return rows
 
 
+def _answer_changes(reviewed: Example, standing: Example | None, asked: _Asked) -> Iterator[dict[str, str]]:
+    gold = standing.answers if standing and standing.text == reviewed.text else {}
+    for item, option in reviewed.answers.items():
+        new = answer_label(item, option)
+        spans = [span for span in reviewed.spans if span.label == item]
+        quote = _extent(reviewed.text, spans[0]) if spans else {}
+        if item not in gold:
+            yield {"action": "add", "new_label": new, **quote}
+        elif gold[item] != option:
+            yield {"action": "replace", "label": answer_label(item, gold[item]), "new_label": new, **quote}
+        elif item in asked.queued_items:
+            yield {"action": "keep", "label": new, **quote}
+
+
+def _extent(text: str, span: Span) -> dict[str, str]:
+    return {"quote": text[span.start : span.end], "start": str(span.start), "end": str(span.end)}
+
+
 def _changes(reviewed: Example, standing: Example | None, asked: _Asked) -> Iterator[dict[str, str]]:
     def change(action: str, span: Span, new_label: str = "") -> dict[str, str]:
-        extent = {"quote": reviewed.text[span.start : span.end], "start": str(span.start), "end": str(span.end)}
-        return {"action": action, **extent, "label": span.label, "new_label": new_label}
+        return {"action": action, **_extent(reviewed.text, span), "label": span.label, "new_label": new_label}
 
     # A model's predictions have no annotator, and are not gold.
     is_gold = standing and standing.text == reviewed.text and (standing.annotator or not asked.unlabelled)

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from chartsift.gold.example import Example
 from chartsift.gold.utf16 import to_units
+from chartsift.gold.vocabulary import answer_in, vocabulary_of
 from chartsift.review.items import Item
 from chartsift.store.files import write_json, write_text
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 Json = dict[str, Any]
 
@@ -38,12 +39,16 @@ def queue_tasks(items: Sequence[Item], current: Mapping[str, Example]) -> list[J
             "whole_note": any(item.start is None for item in asked),
             "queued": [[i.start, i.end, i.label, i.suggestion] for i in asked if i.start is not None],
         }
+        if items_asked := [answer[0] for item in asked if (answer := answer_in(item.label))]:
+            data["queued_items"] = items_asked
         tasks.append({"data": data, "predictions": [{"model_version": "chartsift", "result": _results(example)}]})
     return tasks
 
 
-def blind_tasks(examples: Sequence[Example]) -> list[Json]:
-    return [{"data": _data(example, "Mark every entity. If there is none, submit as it is.")} for example in examples]
+def blind_tasks(
+    examples: Sequence[Example], ask: str = "Mark every entity. If there is none, submit as it is."
+) -> list[Json]:
+    return [{"data": _data(example, ask)} for example in examples]
 
 
 def _data(example: Example, questions: str) -> Json:
@@ -53,6 +58,8 @@ def _data(example: Example, questions: str) -> Json:
 
 def _question(item: Item) -> str:
     reason = item.reason.replace("_", " ").capitalize() + (f" ({item.detail})" if item.detail else "")
+    if answer_in(item.label):
+        return f"{reason}: now {item.label}; suggested: {item.suggestion or 'nothing'}."
     if item.start is None:
         return f"{reason}: check the whole note."
     quote = item.text[item.start : item.end]
@@ -60,7 +67,11 @@ def _question(item: Item) -> str:
 
 
 def _results(example: Example) -> list[Json]:
-    return [
+    choices: list[Json] = [
+        {"from_name": item, "to_name": "text", "type": "choices", "value": {"choices": [option]}}
+        for item, option in example.answers.items()
+    ]
+    return choices + [
         {
             "id": f"span{number}",
             "from_name": "label",
@@ -84,5 +95,10 @@ def _config(task: Task) -> str:
     for name, label in task.labels.items():
         SubElement(labels, "Label", value=name, hint=label.definition)
     SubElement(view, "Text", name="text", value="$text")
+    for item, options in vocabulary_of(task).items.items():
+        SubElement(view, "Header", value=f"{item}: {task.labels[item].definition}")
+        choices = SubElement(view, "Choices", name=item, toName="text", showInline="true")
+        for option in options:
+            SubElement(choices, "Choice", value=option)
     indent(view)
     return tostring(view, encoding="unicode") + "\n"

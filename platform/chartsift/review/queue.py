@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from chartsift.extract.findings import Candidate
 from chartsift.gold.example import Example
+from chartsift.gold.vocabulary import answer_in
 from chartsift.learn.training import Trainer, part
 from chartsift.review.items import Item, Reason
 
@@ -40,11 +40,10 @@ def agreed(opinions: Sequence[Sequence[Item]]) -> list[Item]:
     return items
 
 
-def worth_labelling(pool: Sequence[Example], candidates: Sequence[list[Candidate]], most: int) -> dict[str, float]:
+def worth_labelling(pool: Sequence[Example], doubt_of: Sequence[float], most: int) -> dict[str, float]:
     """The notes whose passages leave the model most in doubt, by id. The same words are asked about once."""
     doubts: dict[str, tuple[float, str]] = {}
-    for passage, row in zip(pool, candidates, strict=True):
-        doubt = sum(1 - abs(2 * candidate.score - 1) for candidate in row if candidate.score is not None)
+    for passage, doubt in zip(pool, doubt_of, strict=True):
         doubts.setdefault(" ".join(passage.text.lower().split()), (doubt, passage.note_id))
     notes: dict[str, float] = {}
     for doubt, note_id in sorted(doubts.values(), reverse=True):
@@ -75,6 +74,8 @@ def _by_note(items: Iterable[Item]) -> dict[str, list[Item]]:
 
 
 def _touch(a: Item, b: Item) -> bool:
+    if (first := answer_in(a.label)) and (second := answer_in(b.label)):
+        return first[0] == second[0]  # a checklist asks about an item, whatever the words
     if a.start is None or a.end is None or b.start is None or b.end is None:
         return a.start == b.start and a.label == b.label
     return a.start < b.end and b.start < a.end

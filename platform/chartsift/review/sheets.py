@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from chartsift.gold.decisions import ACTIONS
+from chartsift.gold.decisions import ACTIONS, ANSWER_ACTIONS
 from chartsift.gold.example import Example, Span
-from chartsift.gold.vocabulary import NO_ENTITY
+from chartsift.gold.vocabulary import NO_ENTITY, answer_label, vocabulary_of
 from chartsift.hashing import text_hash
 from chartsift.review.items import Item
 from chartsift.review.label_studio import blind_tasks, queue_tasks, write_tasks
 from chartsift.review.workbook import CELL_CHARACTERS, Cell, Column, Marked, write_workbook
-from chartsift.tasks.schema import Task
+from chartsift.tasks.task import Task
 
 _CONTEXT = 150  # characters on each side of a span
 _PIECE = CELL_CHARACTERS // 2  # fits a cell even if every character is an emoji
@@ -35,44 +35,68 @@ If the words stand more than once in the note, say which under "occurrence": 1 f
 If the note has no entity, choose the label none. A note with only blank rows counts as not labelled.
 Then save this file in the folder gold/{task}."""
 
+_ANSWERS_HOW_TO = """\
+Each row of the first sheet asks about one item in one note. Answer as many as you like; leave the rest blank.
+Under "label" is the answer that stands now, as item=option. The model's evidence is marked ⟦like this⟧.
+Choose an action, and put your name under "who":
+keep: what stands is right.
+remove: the note does not say this, so the item gets its first option.
+replace: put "new_label" (filled in with the suggestion) in its place. To give evidence, copy words into "new_quote".
+accept: what stands is right, but "new_label" is a reasonable inference. Lenient scores will allow it.
+add: answer another item, under "new_label". Copy the row first.
+Then save, and run: chartsift review {task} --apply FILE"""
+
+_BLIND_ANSWERS_HOW_TO = """\
+Read each note on the first sheet, and choose an option for each item in its first row. A blank is not labelled.
+Then save this file in the folder gold/{task}."""
+
 
 def write_queue(folder: Path, task: Task, items: Sequence[Item], current: Mapping[str, Example]) -> list[Path]:
     """The sheet, Label Studio's tasks and their config. `current` has the labels that stand now, by note id."""
+    options = vocabulary_of(task).items
+    answers = [answer_label(item, option) for item in options for option in options[item]]
     columns = [
         Column("rank", 6),
         Column("reason", 19),
         Column("context", 70),
         Column("quote", 24),
         Column("label", 14),
-        Column("action", 10, True, ACTIONS),
-        Column("new_label", 14, True, list(task.labels)),
+        Column("action", 10, True, ANSWER_ACTIONS if options else ACTIONS),
+        Column("new_label", 14, True, answers or list(task.labels)),
         Column("new_quote", 24, True),
         Column("who", 12, True),
         Column("detail", 30),
         *map(Column, ("note_id", "start", "end", "when")),
         Column("text_hash", 18),
     ]
-    rows = [_queue_row(rank, item) for rank, item in _questions(items, current)]
-    sheet = write_workbook(folder, "queue", columns, rows, _how_to(_QUEUE_HOW_TO, task))
+    rows = [_queue_row(rank, item) for rank, item in (_answer_questions if options else _questions)(items, current)]
+    sheet = write_workbook(folder, "queue", columns, rows, _how_to(_ANSWERS_HOW_TO if options else _QUEUE_HOW_TO, task))
     return [sheet, *write_tasks(folder, "queue", task, queue_tasks(items, current))]
 
 
 def write_blind(folder: Path, name: str, task: Task, examples: Sequence[Example]) -> list[Path]:
     """The same three files with no labels in them. Filled in, either reads back as gold."""
-    columns = [
-        Column("note_id"),
-        Column("text", 90),
+    answers = [Column(item, 16, True, options) for item, options in vocabulary_of(task).items.items()]
+    spans = [
         Column("label", 14, True, [*task.labels, NO_ENTITY]),
         Column("quote", 30, True),
         Column("occurrence", 12, True),
+    ]
+    columns = [
+        Column("note_id"),
+        Column("text", 90),
+        *(answers or spans),
         Column("annotator", 12, True),
         *map(Column, ("split", "patient_id", "facility")),
     ]
     if any(len(example.text) > _PIECE for example in examples):
         columns.insert(2, Column("long_text", 90))
-    rows = [row for example in examples for row in _blind_rows(example)]
-    sheet = write_workbook(folder, name, columns, rows, _how_to(_BLIND_HOW_TO, task))
-    return [sheet, *write_tasks(folder, name, task, blind_tasks(examples))]
+    rows = [row for example in examples for row in _blind_rows(example, 1 if answers else _BLIND_ROWS)]
+    sheet = write_workbook(
+        folder, name, columns, rows, _how_to(_BLIND_ANSWERS_HOW_TO if answers else _BLIND_HOW_TO, task)
+    )
+    tasks = blind_tasks(examples, "Answer each item.") if answers else blind_tasks(examples)
+    return [sheet, *write_tasks(folder, name, task, tasks)]
 
 
 def _how_to(steps: str, task: Task) -> list[str]:
@@ -93,9 +117,22 @@ def _questions(items: Sequence[Item], current: Mapping[str, Example]) -> Iterato
         yield rank, item
 
 
+def _answer_questions(items: Sequence[Item], current: Mapping[str, Example]) -> Iterator[tuple[int, Item]]:
+    """A whole note is asked about item by item, those with evidence first."""
+    for rank, item in enumerate(items, 1):
+        example = current.get(item.note_id)
+        if item.label or item.suggestion or not example or example.text != item.text:
+            yield rank, item
+            continue
+        evidence = {span.label: span[:2] for span in example.spans}
+        for name in sorted(example.answers, key=lambda name: name not in evidence):
+            label, (start, end) = answer_label(name, example.answers[name]), evidence.get(name, (None, None))
+            yield rank, item._replace(start=start, end=end, label=label, suggestion=label)
+
+
 def _queue_row(rank: int, item: Item) -> dict[str, Cell]:
     row: dict[str, Cell] = {"rank": rank, "reason": item.reason, "detail": item.detail, "note_id": item.note_id}
-    row["text_hash"] = text_hash(item.text)
+    row |= {"text_hash": text_hash(item.text), "label": item.label, "new_label": item.suggestion}
     if item.start is None or item.end is None:
         return row | {"context": item.text if len(item.text) <= _PIECE else item.text[:_PIECE] + " … (cut short)"}
     return row | {
@@ -103,8 +140,6 @@ def _queue_row(rank: int, item: Item) -> dict[str, Cell]:
         "quote": item.text[item.start : item.end],
         "start": item.start,
         "end": item.end,
-        "label": item.label,
-        "new_label": item.suggestion,
     }
 
 
@@ -115,11 +150,11 @@ def _context(text: str, span: Span) -> Marked:
     return Marked(*(re.sub(r"[\x00-\x20]+", " ", part) for part in (before, text[span.start : span.end], after)))
 
 
-def _blind_rows(example: Example) -> list[dict[str, Cell]]:
+def _blind_rows(example: Example, least: int) -> list[dict[str, Cell]]:
     """A note too long for a cell is shown in pieces, and its labels find it by id."""
     pieces = [example.text[at : at + _PIECE] for at in range(0, len(example.text), _PIECE)]
     rows: list[dict[str, Cell]] = [
-        {"note_id": example.note_id, "split": example.split} for _ in range(max(_BLIND_ROWS, len(pieces)))
+        {"note_id": example.note_id, "split": example.split} for _ in range(max(least, len(pieces)))
     ]
     rows[0] |= {"patient_id": example.patient_id, "facility": example.facility}
     for row, piece in zip(rows, pieces, strict=False):

@@ -31,6 +31,13 @@ _FINDINGS = {
     "text": pl.String,
 }
 _COVERAGE = _text("task", "model_version", "note_id", "text_hash", "status", "reason")
+_EVIDENCE = {"evidence_start": pl.Int64, "evidence_end": pl.Int64}
+_ANSWERS = {
+    **_text("task", "note_id", "section", "item", "answer"),
+    "probability": pl.Float64,
+    **_EVIDENCE,
+    **_text("model_version", "source", "decided_by", "decision_id"),
+}
 
 # In SQL each is `raw_<name>`.
 SOURCES = {
@@ -41,6 +48,24 @@ SOURCES = {
     "coverage": Source("{task}/{output}", _COVERAGE),
     "previous_findings": Source("{task}/{output}", _FINDINGS),
     "previous_coverage": Source("{task}/{output}", _COVERAGE),
+    "answers": Source("{task}/{output}", _ANSWERS),
+    "note_answers": Source("{task}/{output}", _ANSWERS),
+    "patient_answers": Source(
+        "{task}/{output}",
+        {
+            **_text("task", "patient_id", "item", "answer"),
+            **dict.fromkeys(["notes_with_answer", "notes_read"], pl.Int64),
+            "model_version": pl.String,
+        },
+    ),
+    "answer_changes": Source(
+        "{task}/{output}",
+        {
+            **_text("task", "note_id", "item", "old_answer", "new_answer"),
+            **_EVIDENCE,
+            **_text("old_version", "new_version"),
+        },
+    ),
     "tasks": Source("{task}/champion", _text("task", "kind", "model_version", "previous_version", "champion", "why")),
     "overrides": Source(
         "{task}/gold",

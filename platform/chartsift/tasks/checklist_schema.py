@@ -119,8 +119,10 @@ class AdapterTraining(Settings):
     rank: int = Field(default=8, ge=1)
     first: AdapterRecipe = AdapterRecipe()
     further: AdapterRecipe = AdapterRecipe()
-    silver: AdapterRecipe = AdapterRecipe()
+    silver: AdapterRecipe = AdapterRecipe()  # gold and silver together
+    review: AdapterRecipe = AdapterRecipe(epochs=1)  # the queue's folds, in place of `first`
     replay: int = Field(default=300, ge=0)
+    adapter: Name | None = None  # tasks that give the same name train one adapter together
 
 
 class Teaching(Settings):
@@ -151,6 +153,11 @@ class ChecklistTask(Settings):
     strategy: Strategy = Strategy()
     training: AdapterTraining = AdapterTraining()
     silver: Teaching = Teaching()
+
+    @property
+    def labels(self) -> dict[str, ChecklistItem]:
+        """What a span may be called: evidence is labelled by its item."""
+        return self.items
 
     def options_of(self, item: str) -> tuple[str, ...]:
         return self.items[item].options or self.options

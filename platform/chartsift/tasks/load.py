@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -13,7 +13,8 @@ from chartsift.errors import UserError
 from chartsift.gold.example import Example
 from chartsift.hashing import unit_hash
 from chartsift.tasks.markup import read_markup
-from chartsift.tasks.schema import SpansTask, Task
+from chartsift.tasks.schema import SpansTask
+from chartsift.tasks.task import SCHEMAS, Task
 
 BUILTIN = Path(__file__).parent / "builtin"
 _RESERVED = ("notes", "raw_notes", "rejected", "reports", "sections", "sql", "warehouse")
@@ -48,9 +49,20 @@ def load_task(name: str, folder: Path | None = None) -> Task:
         )
     file = f"tasks/{site.name}" if site else f"built-in task {name}"
     given = _overlay(builtin, _read(site) if site else {})
+    if builtin and given["kind"] != builtin["kind"]:
+        raise UserError(f"{file}, at `kind`: the built-in task is `{builtin['kind']}`. Give yours another name.")
+    if not (schema := SCHEMAS.get(str(given.get("kind")))):
+        fault = "unknown" if "kind" in given else "missing"
+        raise UserError(f"{file}, at `kind`: {fault}. Use one of {', '.join(SCHEMAS)}.")
     # A recipe's defaults depend on its phase, so a file that gives one key keeps that phase's others.
-    defaults = {"training": SpansTask.model_fields["training"].default.model_dump()}
-    task = validate(SpansTask, _overlay(defaults, given) | {"name": name}, file)
+    defaults = {"training": schema.model_fields["training"].default.model_dump()}
+    task = cast(Task, validate(schema, _overlay(defaults, given) | {"name": name}, file))
+    if isinstance(task, SpansTask):
+        _check_labels(task, builtin, file)
+    return task
+
+
+def _check_labels(task: SpansTask, builtin: dict[str, Any], file: str) -> None:
     if builtin and (added := sorted(task.labels.keys() - builtin["labels"].keys())):
         raise UserError(
             f"{file}, at `labels`: the starter data has no {added[0]}. Give it a task file of another name."
@@ -61,7 +73,6 @@ def load_task(name: str, folder: Path | None = None) -> Task:
                 re.compile(pattern)
             except re.error as error:
                 raise UserError(f"{file}, at `labels.{label}.patterns`: {error}. Mend the expression.") from None
-    return task
 
 
 @cache

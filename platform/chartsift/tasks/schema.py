@@ -67,6 +67,3 @@ class SpansTask(Settings):
     training: Training = Training()
     reviser: Revision = Revision()
     silver: Silver = Silver()
-
-
-Task = SpansTask

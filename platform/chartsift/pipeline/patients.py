@@ -1,0 +1,51 @@
+"""The optional file of patients' index dates, and the notes that a task leaves unread."""
+
+from datetime import date
+
+from chartsift.checklist.limits import why_skipped
+from chartsift.errors import UserError
+from chartsift.gold.rows import read_rows
+from chartsift.hashing import file_hash
+from chartsift.project import Project
+from chartsift.store.tables import Entry
+from chartsift.tasks.checklist_schema import ChecklistTask
+from chartsift.tasks.task import Task
+
+
+def patients_hash(project: Project) -> str | None:
+    return file_hash(project.patients) if project.patients.is_file() else None
+
+
+def has_window(task: Task) -> bool:
+    return isinstance(task, ChecklistTask) and task.window is not None
+
+
+def index_dates(project: Project) -> dict[str, date]:
+    """A patient whose date is blank has none."""
+    if not project.patients.is_file():
+        return {}
+    dates: dict[str, date] = {}
+    for row in read_rows(project.patients, project.patients.name, ["patient_id"], ["index_date"]):
+        if not {"patient_id", "index_date"} <= row.cells.keys():
+            raise UserError(f"{row.file}: head its columns patient_id and index_date.")
+        if (patient := row.get("patient_id")) and (given := row.get("index_date")):
+            try:
+                day = date.fromisoformat(given)
+            except ValueError:
+                raise UserError(f"{row.place}: `index_date` is not an ISO date. Write it as 2026-03-14.") from None
+            if dates.setdefault(patient, day) != day:
+                raise UserError(f"{row.place}: this patient has another index date above. Keep one.")
+    return dates
+
+
+def skipped_notes(project: Project, task: Task, notes: Entry) -> dict[str, str]:
+    """Why, by note id."""
+    if not isinstance(task, ChecklistTask) or not (task.note_types or task.window):
+        return {}
+    dates = index_dates(project) if task.window else {}
+    rows = notes.scan().select("note_id", "note_type", "written_at", "patient_id").collect().iter_rows()
+    return {
+        note_id: why
+        for note_id, note_type, written, patient in rows
+        if (why := why_skipped(task, note_type, written, dates.get(patient)))
+    }
