@@ -11,8 +11,9 @@ from chartsift.evaluate.tally import Measure
 from chartsift.extract.findings import Finding, Outcome, Unit
 from chartsift.gold.example import Example, Span
 from chartsift.kinds.checklist import Checklist
-from chartsift.kinds.kind import Fitting, Kind, Phase
-from chartsift.learn.checkpoint import Card, Checkpoint, Model
+from chartsift.kinds.kind import Fitting, Kind, Partner, Phase
+from chartsift.learn.checkpoint import Card, Checkpoint, Model, Shelf
+from chartsift.learn.training import Trainer
 from chartsift.models.calls import Calls
 from chartsift.models.runtime import Runtime
 
@@ -128,3 +129,43 @@ def test_an_adapter_learns_resumes_and_has_its_own_cache_entries(tmp_path, monke
     after = kind.revise(checkpoint, units, kind.propose(checkpoint, units, runtime), runtime)
     assert [before[0].findings[0].answer, before[1].findings[1].answer] == ["present", "absent"]
     assert [after[0].findings[0].answer, after[1].findings[1].answer] == ["absent", "present"]
+
+
+@pytest.fixture
+def lessons(monkeypatch):
+    """What each adapter would have been trained on, as note ids by task."""
+    seen = []
+
+    def record(lessons, *_):
+        seen.append({task.name: sorted(example.note_id for example in examples) for task, examples in lessons})
+
+    monkeypatch.setattr("chartsift.kinds.checklist.train_adapter", record)
+    monkeypatch.setattr(Checklist, "fit", lambda *_: None)
+    monkeypatch.setattr(Trainer, "starter", lambda _: None)
+    return seen
+
+
+def small_runtime(**changes):
+    return Runtime(default_config().models.model_copy(update={"language": SMALL, **changes}))
+
+
+def labelled(note_id, split="train"):
+    return Example(note_id, f"Cough {note_id}.", answers={"cough": "present"}, split=split)
+
+
+def test_silver_is_mixed_with_gold_and_four_bits_are_another_adapter(tmp_path, lessons):
+    for four_bit in (False, False, True):
+        trainer = Trainer(make_task(), small_runtime(four_bit=four_bit), Shelf(tmp_path), [labelled("gold")])
+        trainer.from_gold([labelled("silver")])
+    assert lessons == [{"site": ["gold", "silver"]}] * 2
+
+
+def test_tasks_share_one_adapter_that_learns_nothing_either_holds_out(tmp_path, lessons):
+    a = Partner(make_task(name="a"), [labelled("1"), labelled("2")])
+    b = Partner(make_task(name="b"), [labelled("2", "test"), labelled("3")])
+    first, second = (
+        Trainer(own.task, small_runtime(), Shelf(tmp_path), own.examples, None, [other]).from_gold()
+        for own, other in ((a, b), (b, a))
+    )
+    assert first.weights == second.weights
+    assert lessons == [{"a": ["1"], "b": ["3"]}]

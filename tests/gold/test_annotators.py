@@ -83,5 +83,5 @@ def test_answers_are_merged_and_compared_by_item():
     ]
     merged = merge_annotators(examples)
     assert "".join(e.answers["cough"] for e in merged.examples) == given["ann"]
-    assert [(i.note_id, i.label, i.suggestion) for i in merged.disagreements] == [("1", "y", "n"), ("5", "n", "y")]
+    assert [(i.note_id, i.label, i.suggestion) for i in merged.disagreements] == [("1", "cough=y", "cough=n"), ("5", "cough=n", "cough=y")]
     assert merged.agreement == [("cough", pytest.approx(cohen_kappa_score(*map(list, given.values()))), 6)]

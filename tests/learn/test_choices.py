@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 from fakes import Model
 
+from chartsift.kinds.spans import Spans
 from chartsift.config import Learning
 from chartsift.extract.findings import Candidate
 from chartsift.gold.example import Example, Span
@@ -77,7 +78,7 @@ def test_a_decided_stretch_is_asked_again_only_if_its_text_changed():
 def test_the_most_doubtful_notes_are_worth_labelling():
     pool = [Example("sure", "a"), Example("unsure", "b"), Example("copy", "B"), Example("empty", "c")]
     candidates = [[Candidate(0, 1, "mobility", score)] for score in (0.95, 0.5, 0.5)] + [[]]
-    assert list(worth_labelling(pool, candidates, 2)) == ["unsure", "sure"]
+    assert list(worth_labelling(pool, [Spans().doubt(row) for row in candidates], 2)) == ["unsure", "sure"]
 
 
 def champion(notes, **right):
