@@ -36,6 +36,12 @@ def test_the_tables_are_the_ones_listed(built_site):
         assert ", ".join(actual).startswith(columns)
 
 
+def test_a_checklist_file(tmp_path):
+    [visit] = examples("checklists.md", "yaml")
+    (tmp_path / "visit.yaml").write_text(visit)
+    assert load_task("visit", tmp_path).options_of("rash") == ("absent", "present")
+
+
 def test_task_files(tmp_path):
     wounds, published = examples("tasks.md", "yaml")
     (tmp_path / "wounds.yaml").write_text(wounds)

@@ -42,7 +42,11 @@ def test_an_accepted_inference_changes_only_lenient_scores(tmp_path):
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("1,keep,,cough,", "item=option"), ("1,keep,,,", "needs a `label`"), ("1,replace,,cough=absent,rash=present", "different items")],
+    [
+        ("1,keep,,cough,", "item=option"),
+        ("1,keep,,,", "needs a `label`"),
+        ("1,replace,,cough=absent,rash=present", "different items"),
+    ],
 )
 def test_a_faulty_decision_says_what_to_mend(tmp_path, row, message):
     with pytest.raises(UserError, match=message):
@@ -54,7 +58,9 @@ def test_with_gold_by_section_a_decision_leaves_the_other_sections_alone(tmp_pat
     gold = [Example("1", TEXT, answers={"cough": "present"}, section=section) for section in sections]
     examples, [decision], *_ = decided(tmp_path, "1,remove,Hacks,cough=present,", gold)
     assert [example.answers["cough"] for example in examples] == ["absent", "present"]
-    found = [Answer(s, Finding(at, at + 5, "cough", 0.9, answer="present")) for s, at in zip(sections, (5, 35), strict=True)]
+    found = [
+        Answer(s, Finding(at, at + 5, "cough", 0.9, answer="present")) for s, at in zip(sections, (5, 35), strict=True)
+    ]
     assert [a.finding.answer for a in overridden(TASK, TEXT, found, decision)] == ["absent", "present"]
     assert [a.finding.evidence for a in overridden(TASK, TEXT, found, decision._replace(section=None))] == [None, None]
 

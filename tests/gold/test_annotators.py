@@ -83,5 +83,8 @@ def test_answers_are_merged_and_compared_by_item():
     ]
     merged = merge_annotators(examples)
     assert "".join(e.answers["cough"] for e in merged.examples) == given["ann"]
-    assert [(i.note_id, i.label, i.suggestion) for i in merged.disagreements] == [("1", "cough=y", "cough=n"), ("5", "cough=n", "cough=y")]
+    assert [(i.note_id, i.label, i.suggestion) for i in merged.disagreements] == [
+        ("1", "cough=y", "cough=n"),
+        ("5", "cough=n", "cough=y"),
+    ]
     assert merged.agreement == [("cough", pytest.approx(cohen_kappa_score(*map(list, given.values()))), 6)]

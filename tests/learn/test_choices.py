@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 from fakes import Model
 
-from chartsift.kinds.spans import Spans
 from chartsift.config import Learning
 from chartsift.extract.findings import Candidate
 from chartsift.gold.example import Example, Span
+from chartsift.kinds.spans import Spans
 from chartsift.learn.champion import choose_champion
 from chartsift.learn.proposals import Proposal
 from chartsift.learn.silver import Verdict, sift

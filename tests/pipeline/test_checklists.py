@@ -43,7 +43,9 @@ def clinic(built_clinic, tmp_path):
 
 
 def test_three_items_without_cues_run_into_answers(built_clinic):
-    said = "select note_id, section, item, text[evidence_start + 1:evidence_end] from answers join notes using (note_id)"
+    said = (
+        "select note_id, section, item, text[evidence_start + 1:evidence_end] from answers join notes using (note_id)"
+    )
     found = built_clinic.sql(f"{said} where answer = 'present' order by 1, 3")
     assert [(note_id, item) for note_id, _, item, _ in found] == [("a", "cough"), ("a", "rash"), ("b", "fever")]
     assert found[0][1] == "hpi" and all(item in words for _, _, item, words in found)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import yaml
 
@@ -56,7 +56,7 @@ def load_task(name: str, folder: Path | None = None) -> Task:
         raise UserError(f"{file}, at `kind`: {fault}. Use one of {', '.join(SCHEMAS)}.")
     # A recipe's defaults depend on its phase, so a file that gives one key keeps that phase's others.
     defaults = {"training": schema.model_fields["training"].default.model_dump()}
-    task = cast(Task, validate(schema, _overlay(defaults, given) | {"name": name}, file))
+    task = validate(schema, _overlay(defaults, given) | {"name": name}, file)
     if isinstance(task, SpansTask):
         _check_labels(task, builtin, file)
     return task
