@@ -5,7 +5,6 @@ import pytest
 from sites import CONFIG, Site
 
 from chartsift.gold.rows import read_rows
-from chartsift.project import Project
 
 VISIT = """\
 kind: checklist
@@ -85,11 +84,17 @@ def test_a_decision_wins_trains_an_adapter_and_that_reloads_in_a_new_process(cli
     assert (record["model_version"], record["answers"]) == (tuned, dict.fromkeys(["cough", "rash", "fever"], "absent"))
 
 
-def test_an_unlabelled_note_is_queued_item_by_item(clinic):
-    gold = {"note_id": "a", "answers": {"cough": "present"}, "split": "train"}
-    clinic.write("gold/visit/labels.jsonl", json.dumps(gold))
+def test_an_unlabelled_note_is_queued_item_by_item_and_an_error_gets_a_measured_rule(clinic):
+    gold = [
+        {"note_id": "a", "answers": {"cough": "absent"}, "split": "train"},
+        {"note_id": "v", "text": "Coughing all night.", "answers": {"cough": "present"}, "split": "validation"},
+    ]
+    clinic.write("gold/visit/labels.jsonl", "\n".join(map(json.dumps, gold)))
     clinic.write("tasks/visit.yaml", VISIT + "training: {first: {epochs: 1}}\n")
     sheet = clinic.cli("review", "visit").splitlines()[0]
-    rows = read_rows(Project(clinic.root).root / sheet, "queue.xlsx", ["note_id"], ["label"])
+    rows = read_rows(clinic.root / sheet, "queue.xlsx", ["note_id"], ["label"])
+    rows = [row for row in rows if row.get("reason") == "unlabelled"]
     assert [row.get("label") for row in rows] == ["fever=present", "cough=absent", "rash=absent"]
     assert rows[0].get("quote") == "She has a fever today."
+    report = clinic.cli("errors", "visit")
+    assert "items.cough.exclude" in report and "F1 on 1 validation texts" in report
