@@ -42,6 +42,7 @@ class Finding(NamedTuple):
     proposed_end: int | None = None
     proposed_label: str | None = None
     proposed_score: float | None = None
+    answer: str | None = None
 
     @staticmethod
     def of(candidate: Candidate, action: str = "unrevised") -> "Finding":
@@ -51,6 +52,11 @@ class Finding(NamedTuple):
     @property
     def stands(self) -> bool:
         return self.action not in DROPPED
+
+    @property
+    def evidence(self) -> tuple[int, int] | None:
+        """None for a checklist's answer that rests on no words."""
+        return (self.start, self.end) if self.start < self.end else None
 
     def shifted(self, by: int) -> "Finding":
         moved = self._replace(start=self.start + by, end=self.end + by)

@@ -1,0 +1,126 @@
+"""The `checklist` kind: cues and embeddings find sentences, and a language model chooses among an item's options."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from chartsift.checklist.reader import Reader
+from chartsift.checklist.scoring import Inference, headline, tally_answers
+from chartsift.checklist.search import find_evidence
+from chartsift.checklist.shots import load_shots, save_shots
+from chartsift.checklist.teaching import suspect_answers, teach
+from chartsift.checklist.tuning import reader_for, train_adapter, with_shots
+from chartsift.config import ModelSettings
+from chartsift.evaluate.tally import Measure, Tally
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.gold.example import Example, labels_hash
+from chartsift.hashing import code_hash
+from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
+from chartsift.learn.checkpoint import Checkpoint
+from chartsift.models.hub import resolve
+from chartsift.models.runtime import Runtime
+from chartsift.review.items import Item
+from chartsift.tasks.checklist_schema import ChecklistTask
+
+_NOT_IN_PROMPTS = {"description", "note_types", "window", "roll_up", "scores", "silver", "training"}
+_CUED_DOUBT = 0.25
+
+
+class Checklist:
+    baseline = "keywords"
+    mixes_silver = True
+
+    def headline(self, task: ChecklistTask) -> Measure:
+        return headline(task)
+
+    def models(self, task: ChecklistTask, settings: ModelSettings, trained: bool) -> dict[str, str]:
+        mention = {"mention": task.strategy.mention_model} if task.strategy.mention_model else {}
+        return {"base": settings.language, "retriever": settings.retriever, **mention}
+
+    def training_key(self, task: ChecklistTask, phase: Phase, settings: ModelSettings) -> object:
+        """The same for every task that shares the adapter."""
+        lessons = _lessons(task, phase)
+        code, training = [self.fitting_key(), code_hash("models/lora.py")], lessons[0][0].training
+        prompts = [(own.model_dump(exclude=_NOT_IN_PROMPTS), labels_hash(examples)) for own, examples in lessons]
+        recipe = [getattr(training, phase.recipe).model_dump(), training.seed, training.rank]
+        return [code, prompts, recipe, settings.four_bit, resolve(settings.retriever).revision]
+
+    def fitting_key(self) -> object:
+        names = ("bags.py", "context.*", "cues.py", "prompts.*", "reader.py", "search.py", "shots.py", "tuning.py")
+        return code_hash(*(f"checklist/{name}" for name in names))
+
+    def pieces(self, example: Example) -> list[Example]:
+        return [example]  # an answer is about the whole text, and says nothing sure of its parts
+
+    def train(
+        self,
+        task: ChecklistTask,
+        start: Path,
+        phase: Phase,
+        validation: Sequence[Example],
+        folder: Path,
+        runtime: Runtime,
+    ) -> None:
+        lessons = _lessons(task, phase)
+        train_adapter(lessons, getattr(lessons[0][0].training, phase.recipe), start, folder, runtime)
+
+    def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
+        save_shots(with_shots(reader_for(_task(checkpoint), runtime), fitting.exemplars).shots, checkpoint.folder)
+
+    def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
+        return find_evidence(_task(checkpoint), units, runtime.retriever(checkpoint.card.models["retriever"].name))
+
+    def revise(
+        self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
+    ) -> list[Outcome]:
+        return reader_of(checkpoint, runtime).read(units, candidates)
+
+    def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+        """A keyword search: any cue gives its item's last option."""
+        task = _task(checkpoint)
+
+        def finding(item: str, row: list[Candidate]) -> Finding:
+            cued = next((c for c in row if c.label == item and c.tagged), None)
+            start, end = (cued.start, cued.end) if cued else (0, 0)
+            return Finding(start, end, item, None, answer=task.options_of(item)[-1 if cued else 0])
+
+        return [Outcome([finding(item, row) for item in task.items]) for row in candidates]
+
+    def tally(self, task: ChecklistTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
+        accepted = {Inference(e.note_id, item, answer) for e in examples for item, answer in e.accepted.items()}
+        return tally_answers(task, examples, outcomes, accepted)
+
+    def doubt(self, candidates: Sequence[Candidate]) -> float:
+        """An item that was found by meaning alone teaches most, as no rule speaks for or against it."""
+        cued = {candidate.label for candidate in candidates if candidate.tagged}
+        return len({candidate.label for candidate in candidates} - cued) + _CUED_DOUBT * len(cued)
+
+    def suspects(self, task: ChecklistTask, fold: Fold, runtime: Runtime) -> list[Item]:
+        tuned = with_shots(reader_for(task, runtime, adapter=fold.weights), fold.seen)
+        return suspect_answers([tuned, reader_for(task, runtime, runtime.settings.teacher)], fold.unseen)
+
+    def label_silver(
+        self,
+        checkpoint: Checkpoint,
+        pool: Sequence[Example],
+        candidates: Sequence[list[Candidate]],
+        outcomes: Sequence[Outcome],
+        runtime: Runtime,
+    ) -> SilverLabels:
+        gold = sum(data.examples for data in checkpoint.card.data if data.name == "gold")
+        return teach(reader_for(_task(checkpoint), runtime, runtime.settings.teacher), pool, gold)
+
+
+def reader_of(checkpoint: Checkpoint, runtime: Runtime) -> Reader:
+    models = checkpoint.card.models
+    reader = reader_for(_task(checkpoint), runtime, models["base"].name, checkpoint.weights)
+    return replace(reader, retriever=runtime.retriever(models["retriever"].name), shots=load_shots(checkpoint.folder))
+
+
+def _task(checkpoint: Checkpoint) -> ChecklistTask:
+    return checkpoint.card.task_as(ChecklistTask)
+
+
+def _lessons(task: ChecklistTask, phase: Phase) -> list[tuple[ChecklistTask, Sequence[Example]]]:
+    others = [(other, examples) for other, examples in phase.partners if isinstance(other, ChecklistTask)]
+    return sorted([(task, phase.examples), *others], key=lambda lesson: lesson[0].name)
