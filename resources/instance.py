@@ -1,12 +1,16 @@
 """A project's own Dagster instance, and what the jobs keep in it."""
 
+import glob
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from chartsift.hashing import digest
+from chartsift.models.hub import user_cache
 from chartsift.project import Project
 from chartsift.store.files import write_text
 
@@ -20,7 +24,14 @@ _SETTINGS = Path(__file__).with_name("dagster.yaml")
 def dagster_home(project: Project) -> Path:
     home = project.cache / "dagster"
     write_text(home / "dagster.yaml", _SETTINGS.read_text(encoding="utf-8"))
-    return home
+    if glob.escape(str(home)) == str(home):
+        return home
+    # Dagster reads its settings' path as a pattern, so under `Oak [copy]` it would find none and turn telemetry on.
+    alias = user_cache() / "homes" / digest(str(home))
+    alias.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        alias.symlink_to(home, target_is_directory=True)
+    return alias
 
 
 def add_months(instance: dg.DagsterInstance, months: Iterable[str]) -> list[str]:

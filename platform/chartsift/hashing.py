@@ -36,6 +36,12 @@ def _file_hash(path: Path, _stamp: tuple[int, ...]) -> str:
 
 
 @cache
+def package_hash() -> str:
+    """Names the whole library by its bytes: quick to work out, for results that are cheap to redo."""
+    return digest([file_hash(path) for pattern in ("*/*.py", "*/*.yaml") for path in sorted(PACKAGE.glob(pattern))])
+
+
+@cache
 def code_hash(*patterns: str) -> str:
     """Names the library files that match, so that a fix to them rebuilds what they made. Comments do not count."""
     paths = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern) if path.is_file())

@@ -64,3 +64,7 @@ def test_a_model_does_not_beat_itself():
 
 def test_no_mistakes_in_a_small_audit_is_not_certainty():
     assert shares([0] * 10, [1] * 10, list("abcdefghij")) == pytest.approx((0, 0, 0.2775), abs=1e-4)
+
+
+def test_a_few_right_answers_get_no_interval():
+    assert scores({HEADLINE: np.ones((3, 3))}, list("abc"))[-1][3:6] == (1, None, None)

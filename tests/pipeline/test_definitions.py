@@ -55,3 +55,8 @@ def test_a_killed_run_is_marked_failed_and_a_living_one_is_not(site, monkeypatch
     with instances.run_lock(project, living.run_id):
         assert [run.run_id for run in instances.runs_under_way(instance, project)] == [living.run_id]
     assert instance.get_run_by_id(killed.run_id).is_failure
+
+
+def test_telemetry_is_off_whatever_the_folder_is_called(site):
+    assert "[" in site.root.name
+    assert not dg.DagsterInstance.from_config(str(instances.dagster_home(Project(site.root)))).telemetry_enabled

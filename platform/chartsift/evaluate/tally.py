@@ -54,8 +54,8 @@ def scores(tally: Tally, groups: Sequence[str]) -> list[Score]:
     for index, ((scheme, label), counts) in enumerate(tally.items()):
         totals = counts.sum(0)
         for (metric, value), drawn in zip(_metrics(totals).items(), _metrics(samples[:, index]).values(), strict=True):
-            # One group has no spread to resample, and an interval of no width would claim certainty.
-            spread = not np.isnan(value) and len(set(groups)) > 1
+            # Where every resample agrees, as with one patient or no mistake, an interval would claim certainty.
+            spread = not np.isnan(value) and np.nanmax(drawn) > np.nanmin(drawn)
             low, high = np.nanpercentile(drawn, [2.5, 97.5]).tolist() if spread else (None, None)
             rows.append(
                 Score(scheme, label, metric, None if np.isnan(value) else float(value), low, high, int(totals[2]))

@@ -122,7 +122,7 @@ def _reuse_dropout_masks(model: Any, rate: float, rng: random.Random) -> None:
 
     for module in model.modules():
         if isinstance(module, torch.nn.Dropout) and module.p == rate:
-            module.forward = partial(drop, module)  # type: ignore[method-assign,assignment]
+            module.forward = partial(drop, module)  # type: ignore[method-assign]
 
 
 def _swapped(lesson: Lesson, rng: random.Random) -> list[Example]:

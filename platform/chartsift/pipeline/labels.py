@@ -15,7 +15,7 @@ from chartsift.gold.files import gold_files
 from chartsift.gold.lookup import NoteText
 from chartsift.gold.read import read_gold
 from chartsift.gold.split import assign_splits
-from chartsift.hashing import code_hash, digest, file_hash
+from chartsift.hashing import code_hash, digest, file_hash, package_hash
 from chartsift.pipeline.intake import find_notes
 from chartsift.project import Project
 from chartsift.review.items import Item
@@ -76,7 +76,7 @@ def _settings(project: Project, name: str) -> str:
     config = project.config
     folders = [Path(value) for _, value in config.models if isinstance(value, str) and Path(value).is_absolute()]
     local = [(str(path), path.stat().st_mtime_ns) for folder in folders for path in sorted(folder.glob("*"))]
-    code = code_hash("*/*.py", "*/*.yaml", f"tasks/builtin/{name}/**/*")
+    code = package_hash(), code_hash(f"tasks/builtin/{name}/**/*")
     return digest(config.models.model_dump(), local, config.learning.model_dump(), config.pins.get(name), code)
 
 

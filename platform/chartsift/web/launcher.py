@@ -28,9 +28,24 @@ def serve(project: Project, port: int) -> int:
             raise UserError(f"Port {port} is in use. Stop what is on it, or pass another with --port.")
     home, loaded = dagster_home(project), _shape(project)
     write_text(home / "workspace.yaml", _WORKSPACE)
-    command = [sys.executable, "-m", "dagster", "dev", "--host", HOST, "--port", str(port), "--log-level", "warning"]
+    command = [
+        sys.executable,
+        "-W",
+        "ignore:Function `dev_command`",
+        "-m",
+        "dagster",
+        "dev",
+        "--host",
+        HOST,
+        "--port",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
     environment = os.environ | {"DAGSTER_HOME": str(home), "CHARTSIFT_PROJECT": str(project.root)}
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell's `&` ignores SIGINT. Dagster would inherit that, and then ignore SIGTERM too.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with subprocess.Popen(command, cwd=home, env=environment) as dagster:
         try:
             while dagster.poll() is None:
