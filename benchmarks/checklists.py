@@ -49,7 +49,8 @@ def score(reader: Reader, gold: Sequence[Example]) -> None:
     tally = {m: c for m, c in tally_answers(task, gold, outcomes).items() if m.label == MICRO and "/note" in m.scheme}
     for row in scores(tally, [example.group for example in gold]):
         if row.value is not None:
-            print(f"{row.scheme} {row.metric} {row.value:.3f} ({row.low:.2f} to {row.high:.2f}), n={row.support}")
+            interval = "" if row.low is None else f" ({row.low:.2f} to {row.high:.2f})"
+            print(f"{row.scheme} {row.metric} {row.value:.3f}{interval}, n={row.support}")
 
 
 def counts(reader: Reader, test: Sequence[Example]) -> Counts:
