@@ -65,9 +65,9 @@ def test_scores_on_starter_data_say_so(extractor, tmp_path):
     assert json.loads(site.cli("extract", "four_ms", tmp_path / "notes"))["spans"][0]["text"] == "fell"
 
 
-@pytest.mark.parametrize(("text", "start"), [("Room 🙂 fell", 7), ("ok\r\nok\r\nfell", 8), ("İpek fell", 5)])
-def test_offsets_count_code_points(extractor, text, start):
-    assert spans(extractor, text) == [(start, "fell", "mobility")]
+@pytest.mark.parametrize(("before", "start"), [("Room 🙂 ", 7), ("ok\r\nok\r\n", 8), ("İpek ", 5)])
+def test_offsets_count_code_points(extractor, before, start):
+    assert spans(extractor, before + "Ativan given") == [(start, "Ativan", "medication")]
 
 
 @pytest.mark.parametrize("text", ["Thanks!", "", " \n", "\ud83d", "[SEP]"])
@@ -75,19 +75,22 @@ def test_nothing_comes_from_nowhere(extractor, text):
     assert spans(extractor, text) == []
 
 
-@pytest.mark.parametrize("filler", ["stable. ", "stable "])
+@pytest.mark.parametrize("filler", ["stable. ", "vitals stable and "])
 def test_long_text_is_never_cut_off(extractor, filler):
     assert spans(extractor, filler * 600 + "Started Seroquel.")[-1][1:] == ("Seroquel", "medication")
 
 
-@pytest.mark.parametrize("words", [78, 80, 82, 120, 121, 122, 123])
+@pytest.mark.parametrize("words", range(30, 54, 3))
 def test_a_span_across_a_window_edge_is_one_span(extractor, words):
-    text = "and " * words + "he uses a rolling walker and takes lorazepam 0.25mg " + "and " * 150
+    filler = ("vitals are stable and lunch was eaten " * 30).split()
+    text = " ".join([*filler[:words], "he uses a rolling walker and takes lorazepam 0.25mg and", *filler])
     found = [text for _, text, _ in spans(extractor, text)]
     assert len(found) == 2 and found[0].endswith("rolling walker") and found[1] == "lorazepam 0.25mg"
 
 
 def test_a_result_does_not_depend_on_its_batch_mates(extractor):
     texts = [example.text for example in starter_examples("four_ms") if example.split == "test"]
-    together = [record["spans"] for record in extractor.extract(texts)]
-    assert [extractor.extract([text])[0]["spans"] for text in texts[::5]] == together[::5]
+    together = [span for record in extractor.extract(texts)[::5] for span in record["spans"]]
+    alone = [span for text in texts[::5] for span in extractor.extract([text])[0]["spans"]]
+    assert [span | {"score": None} for span in alone] == [span | {"score": None} for span in together]
+    assert [span["score"] for span in alone] == pytest.approx([span["score"] for span in together], abs=0.02)

@@ -10,7 +10,9 @@ from tokenizers import Tokenizer
 
 from chartsift.extract.words import word_extents
 
-WINDOW, OVERLAP = 126, 42
+WINDOW = 126  # the most tokens that are read at once
+# Taggers learn on sentences and lose their way in a long run-on, so that is read in sentence-sized steps.
+_STEP, _OVERLAP = 46, 22
 
 
 class Encoded(NamedTuple):
@@ -23,8 +25,8 @@ def windows(length: int) -> list[tuple[int, int]]:
     """Covers any number of tokens, so nothing is ever cut off."""
     if length <= WINDOW:
         return [(0, length)] if length else []
-    firsts = [*range(0, length - WINDOW, WINDOW - OVERLAP), length - WINDOW]
-    return [(first, first + WINDOW) for first in firsts]
+    firsts = [*range(0, length - _STEP, _STEP - _OVERLAP), length - _STEP]
+    return [(first, first + _STEP) for first in firsts]
 
 
 class Encoder:

@@ -23,8 +23,7 @@ from chartsift.models.hub import folder_hash
 from chartsift.progress import progress
 from chartsift.store.files import read_json
 
-# Where windows overlap, a token's reading counts for more the further it is from the edge.
-_CENTRALITY = np.minimum(np.arange(1, WINDOW + 1), np.arange(WINDOW, 0, -1)).astype(np.float32)[:, None]
+_PLACES = np.arange(1, WINDOW + 1, dtype=np.float32)[:, None]
 
 
 class Reading(NamedTuple):
@@ -60,7 +59,9 @@ class Tagger:
         tokens = np.zeros((len(text.ids), width), np.float32)
         for first, last in windows(len(text.ids)):
             window = np.frombuffer(next(outputs) or b"", np.float16).reshape(-1, width)
-            tokens[first:last] += window * _CENTRALITY[: last - first]
+            # Where windows overlap, a token's reading counts for more the further it is from the edge.
+            places = _PLACES[: last - first]
+            tokens[first:last] += window * np.minimum(places, places[::-1])
         words = np.zeros((len(text.words), width), np.float32)
         np.add.at(words, text.word_of, tokens / tokens.sum(1, keepdims=True))
         words[:, 0] += 1e-9  # a word that the tokenizer drops is outside
