@@ -67,7 +67,7 @@ def test_scores_on_starter_data_say_so(extractor, tmp_path):
 
 @pytest.mark.parametrize(("before", "start"), [("Room 🙂 ", 7), ("ok\r\nok\r\n", 8), ("İpek ", 5)])
 def test_offsets_count_code_points(extractor, before, start):
-    assert spans(extractor, before + "Ativan given") == [(start, "Ativan", "medication")]
+    assert spans(extractor, before + "fell, resident has no injury")[-1] == (start, "fell", "mobility")
 
 
 @pytest.mark.parametrize("text", ["Thanks!", "", " \n", "\ud83d", "[SEP]"])

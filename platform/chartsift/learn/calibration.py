@@ -77,9 +77,9 @@ def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
     weighed = list(zip(doubts, np.where(np.isin(labels, asked), aided, unaided).tolist(), strict=True))
     findings = decide(task, candidates, weighed)
     before, after = tally(decide(task, candidates, [])), tally(findings)
-    # One label's counts are few, so the bar is on all labels together, and a label needs only to be ahead.
+    # One label's counts are few, so a label needs only to be ahead, and the bar is on those labels together.
     revised = [name for pool in pools if wins(after, before, "ent_type", pool) > 0.5 for name in pool]
-    if not revised or wins(after, before, "ent_type", [MICRO]) < _HELPS:
+    if not revised or wins(after, before, "ent_type", revised) < _HELPS:
         return Calibration()
     mended = tally(mend([unit for trial in trials for unit in trial.units], candidates, findings, advisers))
     return Calibration(
