@@ -86,7 +86,6 @@ def publish(project: Project) -> tuple[Entry, dict[str, Built]]:
                 if champion and version not in (*shown.values(), champion.facts["version"]):
                     project.store.drop(f"{name}/served/{version}")
         facts = {
-            "content": edition.inputs,
             "versions": {name: shown["version"] for name, shown in edition.versions.items()},
             "faults": [result.fault for result in built.values() if result.fault],
             "failed_tests": [
