@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from chartsift.cli import labels, models, projects, queries
+from chartsift.cli import labels, models, projects, queries, ui
 from chartsift.cli.output import say
 from chartsift.errors import UserError
 
@@ -21,7 +21,7 @@ for command in (
     projects.init,
     projects.run,
     projects.status,
-    projects.ui,
+    ui.ui,
     queries.extract,
     queries.sql,
     queries.lineage,

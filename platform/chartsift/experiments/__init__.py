@@ -1,0 +1,1 @@
+"""Grids of variants and seeds, and the statistics that compare them."""
