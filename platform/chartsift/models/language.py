@@ -13,11 +13,19 @@ class Question(NamedTuple):
     owner: str = ""  # the note that it is about
 
 
+class Sampling(NamedTuple):
+    temperature: float = 1.0
+    top_p: float = 1.0
+    top_k: int = 0  # 0 for no limit
+    seed: int = 0
+
+
 class Request(NamedTuple):
     prompt: str
     max_tokens: int
     schema: Mapping[str, Any] | None = None  # a JSON schema that the reply must follow
     owner: str = ""
+    sampling: Sampling | None = None  # greedy unless given
 
 
 class LanguageModel(Protocol):
@@ -28,5 +36,5 @@ class LanguageModel(Protocol):
         ...
 
     def generate(self, requests: Sequence[Request]) -> list[str | None]:
-        """Greedy text."""
+        """Text, or bare JSON where a request has a schema."""
         ...

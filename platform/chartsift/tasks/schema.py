@@ -49,6 +49,8 @@ class Revision(Settings):
     mode: Literal["choose", "json", "off"] = "choose"
     anchor: Probability = 0.9
     exemplars: int = Field(default=3, ge=0)
+    extra_spans: bool = True  # with `json`: whether the model may add spans beside the candidates
+    message_filter: bool = True  # with `json`: whether only passages with a candidate go to the model
 
 
 class Silver(Settings):
