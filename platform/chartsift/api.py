@@ -61,6 +61,9 @@ class Extractor:
             record |= _answers(task, text, outcome)
         else:
             record["spans"] = [_span(finding, text) for finding in outcome.kept]
+        if task.kind == "phrases":
+            for key, action in (("ungrounded", "ungrounded"), ("reasoning", "reasoned")):
+                record[key] = [{"label": f.label, "text": f.answer} for f in outcome.findings if f.action == action]
         reason = {"reason": outcome.reason} if outcome.reason else {}
         return record | {"status": outcome.status, **reason, "model_version": self.version}
 

@@ -41,12 +41,24 @@ def evaluate(
     task: str,
     gold: Annotated[Path | None, typer.Argument(help="Labels to score on; by default the test split.")] = None,
     project: OptionalProject = None,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check the judges of phrases against people's verdicts.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the champion, beside its tagger or keywords alone, with 95% intervals."""
-    from chartsift.pipeline.scoring import score_champion
+    from chartsift.pipeline.scoring import score_champion, score_judges
 
     root = project_if_any(project)
+    if verdicts:
+        if gold:
+            raise UserError("Give labels or --verdicts, not both.")
+        judges = score_judges(task, root, verdicts)
+        if as_json:
+            print_json({"task": task, "judges": judges})
+        else:
+            print_table(list(judges[0]), [list(judge.values()) for judge in judges])
+        return
     if root:
         _up_to_date(root, task)
     report = score_champion(task, root, gold)

@@ -15,6 +15,7 @@ _DEMO_QUERY = (
     "select written_at, label, e.text from entities e join notes using (note_id) where patient_id = 'R007' order by 1"
 )
 _ANSWERS_QUERY = "select note_id, item, answer, evidence from note_answers where evidence is not null"
+_PHRASES_QUERY = "select note_id, label, text from entities"
 
 
 class Profile(StrEnum):
@@ -34,10 +35,11 @@ def demo(
 
     root = make_demo(folder or project or Path("demo"), task)
     site = Project(root)
-    spans = site.task(task).kind == "spans"
+    kind = site.task(task).kind
+    spans = kind == "spans"
     # A checklist's silver labels and queue would train several more adapters, so they wait for `run --full`.
     run(root, full=spans and (slow_inputs(site, task) is None or slow_is_stale(site, task)))
-    query = _DEMO_QUERY if spans else _ANSWERS_QUERY
+    query = {"spans": _DEMO_QUERY, "checklist": _ANSWERS_QUERY, "phrases": _PHRASES_QUERY}[kind]
     where = f"--project {shlex.quote(str(root))}"
     show(f"\nOpen {site.reports / 'index.html'}, or try:")
     show(f'  chartsift sql {where} "{query}"\n  chartsift review {task} {where}\n  chartsift ui {where}')

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "skipped", "failed"]
-DROPPED = ("rejected", "left_out")  # the actions of findings that are no entities
+DROPPED = ("rejected", "left_out", "reasoned", "ungrounded")  # the actions of findings that are no entities
 
 
 class Unit(NamedTuple):
@@ -12,6 +12,7 @@ class Unit(NamedTuple):
     text: str
     owner: str = ""  # the note's id
     section: str = "body"
+    place: int = 0  # among its note's sections; two notes may share an id
 
 
 class Candidate(NamedTuple):
@@ -42,7 +43,7 @@ class Finding(NamedTuple):
     proposed_end: int | None = None
     proposed_label: str | None = None
     proposed_score: float | None = None
-    answer: str | None = None
+    answer: str | None = None  # a checklist's; or the reply or quote of a finding that is `reasoned` or `ungrounded`
 
     @staticmethod
     def of(candidate: Candidate, action: str = "unrevised") -> "Finding":

@@ -17,9 +17,9 @@ def extract_notes(
     kind = kind_of(checkpoint.card.task)
     sections = [split_sections(text) for _, text in notes]
     units = [
-        Unit(text[section.start : section.end], note_id, section.name)
+        Unit(text[section.start : section.end], note_id, section.name, place)
         for (note_id, text), own in zip(notes, sections, strict=True)
-        for section in own
+        for place, section in enumerate(own)
     ]
     candidates = kind.propose(checkpoint, units, runtime)
     outcomes = iter(

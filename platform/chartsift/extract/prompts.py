@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from chartsift.tasks.phrases_schema import PhrasesTask
 from chartsift.tasks.schema import SpansTask
 
 YES_NO = ("yes", "no")
@@ -14,7 +15,7 @@ def render(name: str, **values: str) -> str:
     return _templates()[name].format(**values)
 
 
-def definition(task: SpansTask, label: str) -> str:
+def definition(task: SpansTask | PhrasesTask, label: str) -> str:
     """A label's definition as part of a sentence."""
     text = task.labels[label].definition.rstrip(".")
     return text if text[1:2].isupper() else text[0].lower() + text[1:]

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
 
 def kind_of(task: "Task") -> "Kind":
     from chartsift.kinds.checklist import Checklist
+    from chartsift.kinds.phrases import Phrases
     from chartsift.kinds.spans import Spans
 
+    if task.kind == "phrases":
+        return Phrases(task)
     return Checklist() if task.kind == "checklist" else Spans()

@@ -8,6 +8,7 @@ from chartsift.extract.prompts import YES_NO, definition, render
 from chartsift.gold.example import Example, Span, overlap
 from chartsift.models.language import LanguageModel, Question
 from chartsift.review.items import Item
+from chartsift.tasks.phrases_schema import PhrasesTask
 from chartsift.tasks.schema import SpansTask
 
 # Taggers miss rare entities all the time, so seeing nothing is the weakest evidence against a label.
@@ -38,7 +39,7 @@ def suspect_spans(example: Example, candidates: Sequence[Candidate]) -> list[Ite
     return items
 
 
-def seconded(task: SpansTask, items: Sequence[Item], teacher: LanguageModel) -> list[Item]:
+def seconded(task: SpansTask | PhrasesTask, items: Sequence[Item], teacher: LanguageModel) -> list[Item]:
     """The items in which the teacher finds the suggestion likelier than the label."""
     asks = [(item, label) for item in items for label in (item.label, item.suggestion) if label]
     questions = []

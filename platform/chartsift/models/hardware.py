@@ -3,16 +3,18 @@
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from chartsift.errors import UserError
+from chartsift.progress import progress
 
 if TYPE_CHECKING:
     import torch
 
+T = TypeVar("T")
 _LENGTH_STEP = 8
 
 
@@ -50,6 +52,38 @@ def batches(lengths: Sequence[int], tokens: int) -> Iterator[tuple[list[int], in
         size = max(1, tokens // width)
         for first in range(0, len(members), size):
             yield members[first : first + size], width
+
+
+def shrinking(members: list[int], run: Callable[[list[int]], T]) -> Iterator[T]:
+    """Runs a batch, in halves if the GPU's memory will not hold it."""
+    import torch
+
+    with suppress(torch.OutOfMemoryError):  # leaving the block frees the failed attempt's tensors
+        yield run(members)
+        return
+    if len(members) == 1:
+        raise UserError("The GPU has too little memory for this model. Set `four_bit`, or name a smaller model.")
+    torch.cuda.empty_cache()
+    yield from shrinking(members[: len(members) // 2], run)
+    yield from shrinking(members[len(members) // 2 :], run)
+
+
+def run_batches(
+    what: str, lengths: Mapping[int, int], device: str, run: Callable[[list[int], int], list[T]], quiet_below: int
+) -> Iterator[list[T]]:
+    """`lengths` are in tokens, by index. `run` takes a batch's indices and its padded length."""
+    indices = list(lengths)
+    with progress(what, len(indices), quiet_below=quiet_below) as advance:
+        for members, width in batches(list(lengths.values()), batch_budget(device)):
+            yield from shrinking([indices[member] for member in members], partial(_padded_to, width, run))
+            advance(len(members))
+
+
+def _padded_to(width: int, run: Callable[[list[int], int], list[T]], members: list[int]) -> list[T]:
+    import torch
+
+    with torch.inference_mode():
+        return run(members, width)
 
 
 def pad(rows: Sequence[Sequence[int]], width: int, fill: int, device: str, left: bool = False) -> "torch.Tensor":

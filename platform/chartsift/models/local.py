@@ -14,18 +14,16 @@ from chartsift.errors import UserError
 from chartsift.hashing import file_hash
 from chartsift.models.calls import Calls
 from chartsift.models.hardware import (
-    batch_budget,
-    batches,
     dtype_name,
     import_bitsandbytes,
     pad,
     padding_mask,
     quiet_transformers,
+    run_batches,
     torch_dtype,
 )
 from chartsift.models.hub import Weights
 from chartsift.models.language import Question, Request
-from chartsift.progress import progress
 from chartsift.store.files import read_json
 
 # T5's vocabulary lacks these, and "BP <90" must keep its sign.
@@ -56,7 +54,7 @@ class LocalModel:
     def generate(self, requests: Sequence[Request]) -> list[str | None]:
         if self._t5 and any(request.schema for request in requests):
             raise UserError(f"{self._weights.name} cannot write JSON. Name a causal model as `writer` under [models].")
-        inputs = [json.dumps([self._spelled(r.prompt), r.max_tokens, r.schema]).encode() for r in requests]
+        inputs = [json.dumps([self._spelled(r.prompt), r.max_tokens, r.schema, r.sampling]).encode() for r in requests]
         outputs = self._calls.fetch(f"generate {self._key}", inputs, [r.owner for r in requests], self._generate)
         return [None if output is None else output.decode() for output in outputs]
 
@@ -145,49 +143,46 @@ class LocalModel:
         return torch.stack([logits[self._spellings[option]].logsumexp(0) for option in options])
 
     def _choose(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
-        import torch
-
         questions = [json.loads(rendered) for rendered in inputs]
         rows = [self._ids(prompt) for prompt, _ in questions]
-        fitting = [index for index, row in enumerate(rows) if len(row) <= self._context]
-        with progress("Asking the language model", len(fitting), quiet_below=20) as advance:
-            for members, width in batches([len(rows[index]) for index in fitting], batch_budget(self._device)):
-                indices = [fitting[member] for member in members]
-                with torch.inference_mode():
-                    logits = self._next_logits([rows[index] for index in indices], width).cpu()
-                answers = []
-                for index, row in zip(indices, logits, strict=True):
-                    options = self._option_logits(row, questions[index][1])
-                    answers.append((index, options.softmax(0).numpy().tobytes()))
-                yield answers
-                advance(len(members))
+        fitting = {index: len(row) for index, row in enumerate(rows) if len(row) <= self._context}
+
+        def run(members: list[int], width: int) -> list[tuple[int, bytes]]:
+            logits = self._next_logits([rows[index] for index in members], width).cpu()
+            options = [self._option_logits(row, questions[n][1]) for n, row in zip(members, logits, strict=True)]
+            return [(n, own.softmax(0).numpy().tobytes()) for n, own in zip(members, options, strict=True)]
+
+        return run_batches("Asking the language model", fitting, self._device, run, quiet_below=20)
 
     def _generate(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
-        requests = [json.loads(rendered) for rendered in inputs]
-        rows = [self._ids(prompt) for prompt, _, _ in requests]
-        alike = defaultdict(list)
-        for index, (_, max_tokens, _) in enumerate(requests):
-            if len(rows[index]) + (0 if self._encoder_decoder else max_tokens) <= self._context:
-                alike[max_tokens].append(index)
-        with progress("Writing replies", len(inputs), quiet_below=2) as advance:
-            for max_tokens, group in alike.items():
-                for members, width in batches([len(rows[index]) for index in group], batch_budget(self._device)):
-                    indices = [group[member] for member in members]
-                    schemas = [requests[index][2] for index in indices]
-                    replies = self._write([rows[index] for index in indices], width, max_tokens, schemas)
-                    yield [(n, reply.encode()) for n, reply in zip(indices, replies, strict=True) if reply is not None]
-                    advance(len(members))
+        requests = [Request(prompt, most, schema, "", draw) for prompt, most, schema, draw in map(json.loads, inputs)]
+        rows = [self._ids(request.prompt) for request in requests]
+        alike: dict[int, dict[int, int]] = defaultdict(dict)
+        for index, (row, request) in enumerate(zip(rows, requests, strict=True)):
+            if len(row) + (0 if self._encoder_decoder else request.max_tokens) <= self._context:
+                alike[request.max_tokens][index] = len(row)
 
-    def _write(self, batch: list[list[int]], width: int, max_tokens: int, schemas: list[Any]) -> list[str | None]:
+        def run(members: list[int], width: int) -> list[tuple[int, bytes]]:
+            replies = self._write([rows[n] for n in members], width, [requests[n] for n in members])
+            return [(n, reply.encode()) for n, reply in zip(members, replies, strict=True) if reply is not None]
+
+        for lengths in alike.values():
+            yield from run_batches("Writing replies", lengths, self._device, run, quiet_below=2)
+
+    def _write(self, batch: list[list[int]], width: int, asked: list[Request]) -> list[str | None]:
         """None for a reply that its token limit cut off."""
         from chartsift.models.constraint import JsonConstraint
+        from chartsift.models.sampling import Sampler
 
+        schemas: list[Any] = [request.schema for request in asked]
+        processors: list[Any] = [JsonConstraint(self._tokenizer, schemas)] if any(schemas) else []
+        processors += [Sampler(asked)] if any(request.sampling for request in asked) else []
         stops = np.atleast_1d(self._model.generation_config.eos_token_id).tolist()
         written = self._model.generate(
             **self._padded(batch, width),
-            max_new_tokens=max_tokens,
+            max_new_tokens=asked[0].max_tokens,
             do_sample=False,
             pad_token_id=stops[0],
-            logits_processor=[JsonConstraint(self._tokenizer, schemas)] if any(schemas) else None,
+            logits_processor=processors,
         )[:, 1 if self._encoder_decoder else width :].tolist()
         return [self._tokenizer.decode(r, skip_special_tokens=True) if r[-1] in stops else None for r in written]

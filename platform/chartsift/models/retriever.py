@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartsift.models.calls import Calls
-from chartsift.models.hardware import batch_budget, batches, dtype_name, quiet_transformers, torch_dtype
+from chartsift.models.hardware import dtype_name, pad, padding_mask, quiet_transformers, run_batches, torch_dtype
 from chartsift.models.hub import Weights
-from chartsift.progress import progress
 
 
 class Retriever:
@@ -23,6 +22,21 @@ class Retriever:
         inputs = [text.encode(errors="replace") for text in texts]
         outputs = self._calls.fetch(key, inputs, owners or [""] * len(texts), self._run)
         return np.stack([np.frombuffer(output or b"", np.float16) for output in outputs]).astype(np.float32)
+
+    def bertscore(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """BERTScore's F1 for each pair of phrases: every token is matched with the other side's nearest."""
+        if not pairs:
+            return []
+        texts = sorted({text for pair in pairs for text in pair})
+        encoded = self._model.encode(texts, output_value="token_embeddings", batch_size=1, show_progress_bar=False)
+        tokens = {text: own[1:-1].float().cpu().numpy() for text, own in zip(texts, encoded, strict=True)}
+        units = {text: own / np.linalg.norm(own, axis=1, keepdims=True) for text, own in tokens.items()}
+        scores = []
+        for first, second in pairs:
+            cosines = units[first] @ units[second].T
+            recall, precision = (cosines.max(1).mean(), cosines.max(0).mean()) if cosines.size else (0, 0)
+            scores.append(float(2 * recall * precision / (recall + precision)) if min(recall, precision) > 0 else 0.0)
+        return scores
 
     @cached_property
     def _model(self) -> Any:
@@ -37,12 +51,15 @@ class Retriever:
 
         tokenizer = self._model.tokenizer
         rows = tokenizer([rendered.decode() for rendered in inputs], truncation=True)["input_ids"]
-        with progress("Embedding", len(rows), quiet_below=1000) as advance:
-            for members, width in batches([len(row) for row in rows], batch_budget(self._device)):
-                batch = {"input_ids": [rows[index] for index in members]}
-                padded = tokenizer.pad(batch, padding="max_length", max_length=width, return_tensors="pt")
-                with torch.inference_mode():
-                    vectors = self._model(dict(padded.to(self._device)))["sentence_embedding"].float()
-                    units = torch.nn.functional.normalize(vectors).half().cpu().numpy()
-                yield [(index, vector.tobytes()) for index, vector in zip(members, units, strict=True)]
-                advance(len(members))
+
+        def run(members: list[int], width: int) -> list[tuple[int, bytes]]:
+            batch = [rows[index] for index in members]
+            ids, mask = (
+                pad(batch, width, tokenizer.pad_token_id, self._device),
+                padding_mask(batch, width, self._device),
+            )
+            vectors = self._model({"input_ids": ids, "attention_mask": mask.long()})["sentence_embedding"].float()
+            units = torch.nn.functional.normalize(vectors).half().cpu().numpy()
+            return [(index, vector.tobytes()) for index, vector in zip(members, units, strict=True)]
+
+        return run_batches("Embedding", dict(enumerate(map(len, rows))), self._device, run, quiet_below=1000)

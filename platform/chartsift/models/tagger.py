@@ -11,16 +11,14 @@ from numpy.typing import NDArray
 from chartsift.models.calls import Calls
 from chartsift.models.encoding import WINDOW, Encoded, Encoder, windows
 from chartsift.models.hardware import (
-    batch_budget,
-    batches,
     dtype_name,
     pad,
     padding_mask,
     quiet_transformers,
+    run_batches,
     torch_dtype,
 )
 from chartsift.models.hub import folder_hash
-from chartsift.progress import progress
 from chartsift.store.files import read_json
 
 _PLACES = np.arange(1, WINDOW + 1, dtype=np.float32)[:, None]
@@ -79,18 +77,13 @@ class Tagger:
         return model.to(self._device).eval()
 
     def _run(self, inputs: list[bytes]) -> Iterator[list[tuple[int, bytes]]]:
-        import torch
-
         rows = [np.frombuffer(rendered, np.int32).tolist() for rendered in inputs]
-        filler = self._model.config.pad_token_id or 0
-        with progress("Tagging", len(rows), quiet_below=500) as advance:
-            for members, width in batches([len(row) for row in rows], batch_budget(self._device)):
-                batch = [rows[index] for index in members]
-                with torch.inference_mode():
-                    logits = self._model(
-                        input_ids=pad(batch, width, filler, self._device),
-                        attention_mask=padding_mask(batch, width, self._device),
-                    ).logits
-                    tags = logits.float().softmax(-1).half().cpu().numpy()
-                yield [(index, tags[n, 1 : len(rows[index]) - 1].tobytes()) for n, index in enumerate(members)]
-                advance(len(members))
+        model, filler = self._model, self._model.config.pad_token_id or 0
+
+        def run(members: list[int], width: int) -> list[tuple[int, bytes]]:
+            batch = [rows[index] for index in members]
+            ids, mask = pad(batch, width, filler, self._device), padding_mask(batch, width, self._device)
+            tags = model(input_ids=ids, attention_mask=mask).logits.float().softmax(-1).half().cpu().numpy()
+            return [(index, tags[n, 1 : len(rows[index]) - 1].tobytes()) for n, index in enumerate(members)]
+
+        return run_batches("Tagging", dict(enumerate(map(len, rows))), self._device, run, quiet_below=500)

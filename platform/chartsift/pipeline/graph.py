@@ -8,7 +8,7 @@ from chartsift.project import Project
 from chartsift.store.sql_models import SqlModel, sql_models
 from chartsift.tasks.load import is_task_name, site_files
 
-OUTPUTS = {"spans": "entities", "checklist": "answers"}
+OUTPUTS = {"spans": "entities", "phrases": "entities", "checklist": "answers"}
 
 
 class Shape(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chartsift.api import Extractor
+from chartsift.config import default_config
 from chartsift.errors import UserError
 from chartsift.evaluate.checkpoints import evaluate
 from chartsift.evaluate.tally import WHOSE
@@ -13,6 +14,8 @@ from chartsift.gold.annotators import merge_annotators
 from chartsift.gold.example import Example
 from chartsift.gold.read import read_gold
 from chartsift.learn.training import part
+from chartsift.models.runtime import Runtime
+from chartsift.phrases.judges import agreement
 from chartsift.pipeline.intake import find_notes
 from chartsift.pipeline.labels import stored_gold
 from chartsift.project import Project
@@ -49,6 +52,17 @@ def score_champion(name: str, root: Path | None, file: Path | None) -> dict[str,
     if not file and report["split"] == "test" and (audit := part(gold, "audit")):
         report["audit"] = scored(audit, "audit", "site")
     return {"task": name, "model_version": extractor.version, **report}
+
+
+def score_judges(name: str, root: Path | None, file: Path) -> list[dict[str, Any]]:
+    project = Project(root) if root else None
+    task = project.task(name) if project else load_task(name)
+    if task.kind != "phrases":
+        raise UserError(f"`{name}` is no phrases task, so it has no judges.")
+    if not file.is_file():
+        raise UserError(f"{file} does not exist. Check the path.")
+    runtime = Runtime((project.config if project else default_config()).models)
+    return [judge._asdict() for judge in agreement(task, file, runtime)]
 
 
 def _read(project: Project | None, name: str, file: Path) -> list[Example]:

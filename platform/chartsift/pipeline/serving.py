@@ -46,7 +46,11 @@ def _chunks(notes: Entry, sections: Entry, skipped: Collection[str]) -> Iterator
         texts = dict(part.select("note_id", "text").iter_rows())
         rows = sections.scan().join(part.lazy(), on="note_id", how="semi", maintain_order="left").collect().rows()
         rows = [row for row in rows if row[0] not in skipped]
-        units = [Unit(texts[note_id][start:end], note_id, section) for note_id, section, start, end in rows]
+        units = [
+            Unit(texts[note_id][start:end], note_id, section, place)
+            for note_id, own in groupby(rows, lambda row: row[0])
+            for place, (_, section, start, end) in enumerate(own)
+        ]
         yield _Chunk(first, [row[2] for row in rows], units, dict(part.select("note_id", "text_hash").iter_rows()))
         first += len(rows)
 

@@ -13,6 +13,7 @@ from chartsift.errors import UserError
 from chartsift.gold.example import Example
 from chartsift.hashing import unit_hash
 from chartsift.tasks.markup import read_markup
+from chartsift.tasks.phrases_schema import PhrasesTask
 from chartsift.tasks.schema import SpansTask
 from chartsift.tasks.task import SCHEMAS, Task
 
@@ -57,12 +58,12 @@ def load_task(name: str, folder: Path | None = None) -> Task:
     # A recipe's defaults depend on its phase, so a file that gives one key keeps that phase's others.
     defaults = {"training": schema.model_fields["training"].default.model_dump()}
     task = validate(schema, _overlay(defaults, given) | {"name": name}, file)
-    if isinstance(task, SpansTask):
+    if task.kind != "checklist":
         _check_labels(task, builtin, file)
     return task
 
 
-def _check_labels(task: SpansTask, builtin: dict[str, Any], file: str) -> None:
+def _check_labels(task: SpansTask | PhrasesTask, builtin: dict[str, Any], file: str) -> None:
     if builtin and (added := sorted(task.labels.keys() - builtin["labels"].keys())):
         raise UserError(
             f"{file}, at `labels`: the starter data has no {added[0]}. Give it a task file of another name."

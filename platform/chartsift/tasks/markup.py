@@ -5,16 +5,24 @@ from pathlib import Path
 
 from chartsift.gold.example import Example, Span
 
-_MARK = re.compile(r"\[([^\[\]]+)\]\((\w+)\)")
+_MARK = re.compile(r"\[|\]\((\w+)\)|\]")
 
 
 def parse_markup(marked: str, note_id: str = "") -> Example:
-    text, spans, position = "", [], 0
+    """Marks may nest. Brackets with no label after them are text."""
+    opened: list[int] = []
+    closes: dict[int, re.Match[str]] = {}
     for match in _MARK.finditer(marked):
-        text += marked[position : match.start()]
-        spans.append(Span(len(text), len(text) + len(match[1]), match[2]))
-        text += match[1]
-        position = match.end()
+        if match[0] == "[":
+            opened.append(match.start())
+        elif opened and (first := opened.pop()) + 1 < match.start() and match[1]:
+            closes[first] = match
+    cuts = sorted([*((first, first + 1) for first in closes), *(match.span() for match in closes.values())])
+    text, position, place = "", 0, {}
+    for start, end in cuts:
+        text += marked[position:start]
+        place[start], position = len(text), end
+    spans = sorted(Span(place[first], place[match.start()], match[1]) for first, match in closes.items())
     return Example(note_id or marked, text + marked[position:], tuple(spans))
 
 

@@ -5,7 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from chartsift.tasks.checklist_schema import ChecklistTask
+from chartsift.tasks.phrases_schema import PhrasesTask
 from chartsift.tasks.schema import SpansTask
 
-Task = Annotated[SpansTask | ChecklistTask, Field(discriminator="kind")]
-SCHEMAS: dict[str, type[SpansTask] | type[ChecklistTask]] = {"spans": SpansTask, "checklist": ChecklistTask}
+Task = Annotated[SpansTask | ChecklistTask | PhrasesTask, Field(discriminator="kind")]
+SCHEMAS: dict[str, type[SpansTask | ChecklistTask | PhrasesTask]] = {
+    "spans": SpansTask,
+    "checklist": ChecklistTask,
+    "phrases": PhrasesTask,
+}

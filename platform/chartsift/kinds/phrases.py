@@ -1,0 +1,171 @@
+"""The `phrases` kind: the anchor first, then each slot of it, by a tagger or by prompts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from chartsift.config import AUTO, ModelSettings
+from chartsift.evaluate.tally import Measure, Tally
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.passages import cut
+from chartsift.gold.example import Example
+from chartsift.hashing import code_hash
+from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
+from chartsift.kinds.spans import Spans
+from chartsift.learn.checkpoint import Checkpoint
+from chartsift.learn.suspects import seconded, suspect_spans
+from chartsift.models.runtime import Runtime
+from chartsift.models.tagger import Tagger
+from chartsift.notes.sections import split_sections
+from chartsift.phrases.judges import judges_for
+from chartsift.phrases.lessons import lessons
+from chartsift.phrases.prompting import Prompter
+from chartsift.phrases.scoring import HEADLINE, tally_phrases
+from chartsift.phrases.tagging import tag_phrases
+from chartsift.phrases.teaching import confirm
+from chartsift.phrases.worked import load_worked, pick_worked, save_worked
+from chartsift.review.items import Item
+from chartsift.tasks.phrases_schema import PhrasesTask, Prompt
+
+_ENCODER = "intfloat/e5-small-v2"
+_UNREAD = Outcome([], "skipped", "the note has none of the task's sections")
+_ONE_STAGE = Outcome([], "skipped", "this strategy has no tagger to answer alone")
+
+
+@dataclass(frozen=True)
+class Phrases:
+    task: PhrasesTask
+    baseline = "tagger"
+    mixes_silver = False
+
+    def headline(self, task: PhrasesTask) -> Measure:
+        return HEADLINE
+
+    def models(self, task: PhrasesTask, settings: ModelSettings, trained: bool) -> dict[str, str]:
+        strategy = _strategy(task, settings.long_prompts, trained)
+        if strategy == "tagger":
+            return {"base": _ENCODER if settings.tagger == AUTO else settings.tagger}
+        return {"base": settings.language if strategy == "questions" else settings.writer}
+
+    def training_key(self, task: PhrasesTask, phase: Phase, settings: ModelSettings) -> object:
+        if _strategy(task, settings.long_prompts) != "tagger":
+            return None
+        about = [task.anchor, list(task.labels), task.sections]
+        files = ("models/tagger_training.py", "models/encoding.py", "extract/words.py")
+        code = code_hash(*files, "phrases/history.py", "phrases/lessons.py")
+        return [code, about, getattr(task.training, phase.recipe).model_dump(), task.training.seed]
+
+    def fitting_key(self) -> object:
+        return code_hash("phrases/*.py", "phrases/prompts/*", "extract/candidates.py")
+
+    def pieces(self, example: Example) -> list[Example]:
+        """The note's first run of sections that are read: a slot is nothing without its anchor."""
+        run = []
+        for section in split_sections(example.text):
+            if self.task.reads(section.name):
+                run.append(section)
+            elif run:
+                break
+        return [cut(example, run[0].start, run[-1].end)] if run else []
+
+    def train(
+        self,
+        task: PhrasesTask,
+        start: Path,
+        phase: Phase,
+        validation: Sequence[Example],
+        folder: Path,
+        runtime: Runtime,
+    ) -> None:
+        if _strategy(task, runtime.settings.long_prompts) != "tagger":
+            return  # prompts learn through their worked examples
+        from chartsift.models.tagger_training import Lesson, train_tagger
+
+        def recall(tagger: Tagger) -> float:
+            outcomes = _tagged(tag_phrases(task, tagger, [Unit(example.text) for example in validation]))
+            credit, _, gold = self.tally(task, validation, outcomes)[HEADLINE].sum(0)
+            return float(credit / gold) if gold else 0.0
+
+        passages = [passage for example in phase.examples for passage in lessons(task, example)]
+        lesson = Lesson(passages, {}, getattr(task.training, phase.recipe), task.training.seed)
+        train_tagger(start, sorted(task.labels), lesson, folder, runtime.settings.device, recall)
+
+    def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
+        if _strategy_of(checkpoint) != "tagger":
+            save_worked(pick_worked(self.task, fitting.exemplars), checkpoint.folder)
+
+    def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
+        if checkpoint.weights and _strategy_of(checkpoint) == "tagger":
+            return tag_phrases(self.task, runtime.tagger(checkpoint.weights), units)
+        return [[] for _ in units]
+
+    def revise(
+        self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
+    ) -> list[Outcome]:
+        if (strategy := _strategy_of(checkpoint)) == "tagger":
+            outcomes = _tagged(candidates)
+        else:
+            model = runtime.language(checkpoint.card.models["base"].name)
+            outcomes = Prompter(self.task, strategy, model, load_worked(checkpoint.folder)).read(units)
+        return [own if self.task.reads(unit.section) else _UNREAD for unit, own in zip(units, outcomes, strict=True)]
+
+    def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+        return _tagged(candidates) if _strategy_of(checkpoint) == "tagger" else [_ONE_STAGE] * len(candidates)
+
+    def tally(
+        self,
+        task: PhrasesTask,
+        examples: Sequence[Example],
+        outcomes: Sequence[Outcome],
+        runtime: Runtime | None = None,
+    ) -> Tally:
+        return tally_phrases(task, examples, outcomes, judges_for(task, task.judges, runtime) if runtime else {})
+
+    def doubt(self, candidates: Sequence[Candidate]) -> float:
+        return Spans().doubt(candidates)
+
+    def suspects(self, task: PhrasesTask, fold: Fold, runtime: Runtime) -> list[Item]:
+        settings = runtime.settings
+        pieces = [(example, piece) for example in fold.unseen for piece in self.pieces(example)]
+        units = [Unit(piece.text, piece.note_id) for _, piece in pieces]
+        found: Sequence[list[Candidate] | None]
+        if (strategy := _strategy(task, settings.long_prompts)) == "tagger":
+            found = tag_phrases(task, Tagger(fold.weights, settings.device), units)
+        else:
+            model = runtime.language(self.models(task, settings, True)["base"])
+            worked = pick_worked(task, [piece for example in fold.seen for piece in self.pieces(example)])
+            outcomes = Prompter(task, strategy, model, worked).read(units)
+            found = [[Candidate(*f[:3], 0.9) for f in o.kept] if o.status == "ok" else None for o in outcomes]
+        items = []
+        for (example, piece), candidates in zip(pieces, found, strict=True):
+            by = piece.offset - example.offset
+            items += [
+                item._replace(text=example.text, start=(item.start or 0) + by, end=(item.end or 0) + by)
+                for item in ([] if candidates is None else suspect_spans(piece, candidates))
+            ]
+        return seconded(task, items, runtime.language(settings.teacher_name))
+
+    def label_silver(
+        self,
+        checkpoint: Checkpoint,
+        pool: Sequence[Example],
+        candidates: Sequence[list[Candidate]],
+        outcomes: Sequence[Outcome],
+        runtime: Runtime,
+    ) -> SilverLabels:
+        return confirm(self.task, pool, outcomes, runtime.language(runtime.settings.teacher_name))
+
+
+def _strategy(task: PhrasesTask, long_prompts: bool, trained: bool = True) -> Literal["tagger"] | Prompt:
+    """With no labels at all there is no tagger, and plain questions stand in."""
+    strategy = task.strategy if task.strategy != "auto" else "reasoning" if long_prompts else "tagger"
+    return "questions" if strategy == "tagger" and not trained else strategy
+
+
+def _strategy_of(checkpoint: Checkpoint) -> Literal["tagger"] | Prompt:
+    return _strategy(checkpoint.card.task_as(PhrasesTask), checkpoint.card.long_prompts, bool(checkpoint.weights))
+
+
+def _tagged(candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+    return [Outcome([Finding.of(candidate) for candidate in row if candidate.tagged]) for row in candidates]

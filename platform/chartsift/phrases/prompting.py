@@ -1,0 +1,131 @@
+"""A language model is asked for the anchor, then for each slot of it. Its quotes count only if the text holds them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chartsift.checklist.context import contexts
+from chartsift.extract.findings import Finding, Outcome, Unit
+from chartsift.extract.passages import around, one_line
+from chartsift.extract.prompts import YES_NO
+from chartsift.extract.words import find_quote
+from chartsift.models.language import LanguageModel, Question, Request, Sampling
+from chartsift.phrases.history import Stretch, histories
+from chartsift.phrases.wording import Worked, fill, shown
+from chartsift.tasks.phrases_schema import PhrasesTask, Prompt
+
+_CHARS = 1400  # with a question, within the 512 tokens of the smallest models
+_NOTHING = re.compile(r"none|unanswerable|n/?a|unknown|not (mentioned|stated|specified|given)|", re.IGNORECASE)
+_FAILED = Outcome([], "failed", "the model's reply was cut off, or not in the form asked for")
+
+
+class _Ask(NamedTuple):
+    stretch: Stretch
+    label: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Prompter:
+    task: PhrasesTask
+    prompt: Prompt
+    model: LanguageModel
+    worked: Mapping[str, Sequence[Worked]]
+
+    def read(self, units: Sequence[Unit]) -> list[Outcome]:
+        outcomes = [Outcome([]) for _ in units]
+        waiting, described, place = histories(self.task, units, _CHARS), [], 0
+        while waiting:
+            unanchored = []
+            asks = [_Ask(history[place], self.task.anchor, "") for history in waiting]
+            for history, found in zip(waiting, self._ask(asks, units, outcomes), strict=True):
+                if found:
+                    anchor = units[history[place].unit].text[found[0].start : found[0].end]
+                    described += [_Ask(stretch, slot, anchor) for stretch in history for slot in self.task.slots]
+                elif found is not None and place + 1 < len(history):
+                    unanchored.append(history)
+            waiting, place = unanchored, place + 1
+        self._ask(described, units, outcomes)
+        return [own._replace(findings=sorted(own.findings, key=lambda finding: finding[:3])) for own in outcomes]
+
+    def _ask(self, asks: Sequence[_Ask], units: Sequence[Unit], outcomes: list[Outcome]) -> list[list[Finding] | None]:
+        """Adds to the outcomes, and gives each ask's phrases; None where it failed."""
+        task, requests, marked = self.task, [], False
+        sampling = Sampling(**task.sampling.model_dump(), seed=task.training.seed) if task.sampling else None
+        for (unit, start, end), label, anchor in asks:
+            history = shown(one_line(units[unit].text[start:end]))
+            prompt = fill(self.prompt, task, label, anchor, history=history, examples=self.worked.get(label, ()))
+            marked, most = prompt.marked, min(prompt.most_tokens, task.reply_tokens)
+            requests.append(Request(str(prompt).strip(), most, None, units[unit].owner, sampling))
+        found: list[list[Finding] | None] = []
+        for ask, reply in zip(asks, self.model.generate(requests), strict=True):
+            quotes = None if reply is None else read_quotes(reply, marked)
+            if reply is None or quotes is None:
+                found.append(None)
+                continue
+            quotes = quotes[:1] if ask.label == task.anchor else quotes
+            grounded = [_grounded(units[ask.stretch.unit].text, ask, quote) for quote in quotes]
+            reasoning = [_aside(ask, "reasoned", reply)] if marked else []
+            found.append([*dict.fromkeys(grounded), *reasoning])
+        if self.prompt == "questions" and task.check:
+            self._check(asks, units, found)
+        for ask, own in zip(asks, found, strict=True):
+            if own is None:
+                outcomes[ask.stretch.unit] = _FAILED
+            elif outcomes[ask.stretch.unit] is not _FAILED:
+                outcomes[ask.stretch.unit].findings.extend(own)
+        return [own and [finding for finding in own if finding.stands] for own in found]
+
+    def _check(self, asks: Sequence[_Ask], units: Sequence[Unit], found: list[list[Finding] | None]) -> None:
+        places = [(n, k, f) for n, own in enumerate(found) for k, f in enumerate(own or ()) if f.stands]
+        questions = [
+            check_question(self.task, units[asks[n].stretch.unit], f.start, f.end, f.label, asks[n].anchor)
+            for n, _, f in places
+        ]
+        for (n, k, finding), answer in zip(places, self.model.choose(questions), strict=True):
+            if answer is None:
+                found[n] = None
+            elif own := found[n]:
+                own[k] = finding._replace(score=float(answer[0]), action="accepted" if answer[0] >= 0.5 else "rejected")
+
+
+def check_question(task: PhrasesTask, unit: Unit, start: int, end: int, label: str, anchor: str) -> Question:
+    before, phrase, after = around(unit.text, start, end)
+    return Question(
+        str(fill("check", task, label, anchor, history=before + phrase + after, phrase=phrase)), YES_NO, unit.owner
+    )
+
+
+def read_quotes(reply: str, marked: bool) -> list[str] | None:
+    """None for a reply with no answer in it: that is never "nothing found"."""
+    answer = re.sub(r"\A.*</think>", "", reply, flags=re.DOTALL)
+    answer = re.split(r"(?i)\banswer\W{0,2}:", answer)[-1]
+    if marked:
+        quotes = re.findall(r"@([^@\n]*)@", answer)
+    else:
+        lines = (re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", line) for line in answer.splitlines())
+        quotes = [line for line in lines if line.strip() and not line.startswith("```")]
+    bare = [quote.strip().strip("\"“”'`*").removesuffix(".").strip('"“” ') for quote in quotes]
+    return [quote for quote in bare if not _NOTHING.fullmatch(quote)] if quotes else None
+
+
+def _grounded(text: str, ask: _Ask, quote: str) -> Finding:
+    """Of several places, the first where the words are not denied."""
+    _, first, last = ask.stretch
+    places = [(first + start, first + end) for start, end in find_quote(shown(text[first:last]), shown(quote))]
+    if not places:
+        return _aside(ask, "ungrounded", quote)
+
+    def denied(place: tuple[int, int]) -> bool:
+        before, phrase, after = around(text, *place)
+        before, after = re.split(r"[.!?] ", before)[-1], re.split(r"[.!?] ", after)[0]
+        return "denied" in contexts(before + phrase + after, len(before), len(before + phrase))
+
+    start, end = min(places, key=denied)
+    return Finding(start, end, ask.label, None, "accepted", True, start, end, ask.label)
+
+
+def _aside(ask: _Ask, action: str, words: str) -> Finding:
+    """What the model wrote that is no entity, and is kept for review."""
+    return Finding(ask.stretch.start, ask.stretch.start, ask.label, None, action, True, answer=words)

@@ -1,0 +1,51 @@
+"""The tagger's two readings of a history: for the anchor, then for that anchor's slots."""
+
+from collections.abc import Sequence
+
+from chartsift.extract.candidates import decode
+from chartsift.extract.findings import Candidate, Unit
+from chartsift.extract.passages import one_line
+from chartsift.models.tagger import Reading, Tagger
+from chartsift.phrases.history import Stretch, histories
+from chartsift.phrases.lessons import CHARS, anchor_lead, slot_lead
+from chartsift.tasks.phrases_schema import PhrasesTask
+
+ANCHOR_SCORE, SLOT_SCORE = 0.5, 0.6
+
+
+def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
+    candidates: list[list[Candidate]] = [[] for _ in units]
+    waiting, described, place = histories(task, units, CHARS), [], 0
+    while waiting:
+        asks = [(anchor_lead(place), history[place]) for history in waiting]
+        unanchored = []
+        for history, own in zip(waiting, _read(tagger, units, asks), strict=True):
+            best = max((c for c in own if c.label == task.anchor), key=lambda c: c.score or 0, default=None)
+            if best and (best.score or 0) >= ANCHOR_SCORE:
+                unit = history[place].unit
+                candidates[unit].append(best._replace(tagged=True))
+                described.append((slot_lead(units[unit].text[best.start : best.end]), history))
+            elif place + 1 < len(history):
+                unanchored.append(history)
+        waiting, place = unanchored, place + 1
+    readings = iter(_read(tagger, units, [(lead, stretch) for lead, history in described for stretch in history]))
+    for _, history in described:
+        said = set()  # a phrase counts where it is first said
+        for unit, _, _ in history:
+            for found in next(readings):
+                phrase = found.label, one_line(units[unit].text[found.start : found.end]).casefold()
+                if found.label != task.anchor and phrase not in said:
+                    sure = found.tagged and (found.score or 0) >= SLOT_SCORE
+                    candidates[unit].append(found._replace(tagged=sure))
+                    said.update([phrase] if sure else [])
+    return [sorted(own, key=lambda candidate: candidate[:3]) for own in candidates]
+
+
+def _read(tagger: Tagger, units: Sequence[Unit], asks: Sequence[tuple[str, Stretch]]) -> list[list[Candidate]]:
+    texts = [lead + units[unit].text[start:end] for lead, (unit, start, end) in asks]
+    readings = tagger.read(texts, [units[stretch.unit].owner for _, stretch in asks])
+    found = []
+    for (lead, stretch), text, (words, tags) in zip(asks, texts, readings, strict=True):
+        first = sum(start < len(lead) for start, _ in words)
+        found.append(decode(text, Reading(words[first:], tags[first:]), tagger.labels, stretch.start - len(lead)))
+    return found

@@ -1,0 +1,73 @@
+"""What a `phrases` task file may say."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from chartsift.notes.sections import BODY, SECTION_NAMES
+from chartsift.tasks.schema import Label, Name, Probability, Settings, Training, Words
+
+Prompt = Literal[
+    "questions",
+    "reasoning",
+    "no_reasoning",
+    "no_self_check",
+    "prefix",
+    "cloze",
+    "anticipatory",
+    "chain_of_thought",
+    "heuristic",
+]
+Judge = Literal["bertscore", "judged"]
+SLOTS = "slots"  # what scores call every label but the anchor
+
+
+class Slot(Label):
+    question: Words | None = None  # `{anchor}` stands for the anchor's words
+    rules: tuple[Words, ...] = ()
+
+
+class Sampling(Settings):
+    temperature: float = Field(default=1, gt=0)
+    top_p: Probability = 0.95
+    top_k: int = Field(default=30, ge=1)
+
+
+class Teaching(Settings):
+    tagger_confidence: Probability = 0.7
+    adjudicator: Probability = 0.5
+
+
+class PhrasesTask(Settings):
+    name: Name
+    kind: Literal["phrases"]
+    description: str = ""
+    anchor: Name
+    labels: dict[Name, Slot] = Field(min_length=2)
+    sections: tuple[Words, ...] = ()
+    strategy: Literal["auto", "tagger"] | Prompt = "auto"
+    check: bool = True  # whether the answers to `questions` are put back to the model as yes or no
+    sampling: Sampling | None = None
+    reply_tokens: int = Field(default=400, ge=1)
+    judges: tuple[Judge, ...] = ()
+    bertscore: Probability = 0.7  # the least at which two phrases mean the same
+    training: Training = Training()
+    silver: Teaching = Teaching()
+
+    @property
+    def slots(self) -> list[str]:
+        return [label for label in self.labels if label != self.anchor]
+
+    def reads(self, section: str) -> bool:
+        """Text under no known header is always read."""
+        return not self.sections or section == BODY or section in self.sections
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.anchor not in self.labels:
+            raise ValueError(f"`anchor` names `{self.anchor}`. Use one of {', '.join(self.labels)}")
+        if SLOTS in self.labels:
+            raise ValueError(f"`labels.{SLOTS}`: scores use that name. Choose another")
+        if unknown := [name for name in self.sections if name not in SECTION_NAMES]:
+            raise ValueError(f"`sections` names `{unknown[0]}`. Use one of {', '.join(SECTION_NAMES)}")
+        return self

@@ -1,0 +1,99 @@
+"""A site's own phrases task, through the learning loop and into the warehouse."""
+
+import json
+from itertools import product
+
+from fakes import Model
+from sites import Site
+
+from chartsift.extract.findings import Finding, Outcome
+from chartsift.gold.example import Example
+from chartsift.models.runtime import Runtime
+from chartsift.phrases.teaching import confirm
+from chartsift.tasks.load import load_task
+from chartsift.tasks.markup import parse_markup
+
+CONFIG = """\
+[models]
+tagger = "sentence-transformers/all-MiniLM-L6-v2"
+language = "google/flan-t5-small"
+writer = "google/flan-t5-small"
+[learning]
+folds = 2
+"""
+TASK = """\
+kind: phrases
+anchor: complaint
+sections: [chief_complaint, hpi]
+labels:
+  complaint: {definition: "The symptom"}
+  onset: {definition: "When it began"}
+  region: {definition: "Where it is"}
+training:
+  first: {rate: 6e-4, epochs: 9, min_steps: 0, dropout: 0, word_dropout: 0, batch_tokens: 96}
+  review: {epochs: 1, min_steps: 0}
+  silver: {epochs: 1}
+"""
+NOTE = "CC: Has knee pain.\nPAST MEDICAL HISTORY: Fell in May.\nHPI: It began on Monday."
+NOTES = [("n1", "1", "2026-01-05", NOTE), ("n2", "2", "2026-01-06", "MEDICATIONS: none\nALLERGIES: none\nPLAN: rest")]
+
+
+def site_with(root, task):
+    site = Site(root)
+    site.write("chartsift.toml", CONFIG)
+    site.write("tasks/visit.yaml", task)
+    site.write_notes(NOTES)
+    return site
+
+
+def test_gold_trains_a_tagger_that_finds_a_slot_inside_the_anchor(tmp_path):
+    site = site_with(tmp_path, TASK)
+    forms = [
+        "CC: Has [[{}](region) pain](complaint).\nHPI: It began [{}](onset).",
+        "[[{}](region) ache](complaint) [{}](onset)",
+    ]
+    cases = product(["hip", "back", "neck", "foot"], ["on Friday", "last week", "today"], forms)
+    gold = [parse_markup(form.format(part, when)) for part, when, form in cases]
+    rows = [
+        {
+            "note_id": f"g{n}",
+            "text": e.text,
+            "spans": [s._asdict() for s in e.spans],
+            "split": "test" if n < 2 else "validation" if n < 8 else "train",
+        }
+        for n, e in enumerate(gold)
+    ]
+    site.write("gold/visit/labels.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    assert site.run()["trained"] == ["visit"]
+    found = [("region", "knee"), ("complaint", "knee pain"), ("onset", "on Monday")]
+    assert site.sql("select label, text from entities") == found
+    assert site.sql("select note_id, status from coverage order by 1") == [("n1", "ok"), ("n2", "skipped")]
+    assert site.sql("from (select distinct scheme from metrics where label = 'slots') order by 1") == [
+        ("exact",),
+        ("overlap",),
+    ]
+
+    site.write("adjudications/visit.csv", "note_id,action,quote,label\nn1,keep,knee pain,complaint\n")
+    site.run("--full")
+    assert ("region", "knee") in site.sql("select label, text from entities")
+
+
+def test_reasoning_and_ungrounded_quotes_reach_the_warehouse_and_are_no_entities(tmp_path, monkeypatch):
+    def reply(prompt):
+        return "So. Answer: @knee pain@" if "Find its complaint" in prompt else "Answer: @in March@"
+
+    monkeypatch.setattr(Runtime, "language", lambda *_, **__: Model(reply=reply))
+    site = site_with(tmp_path, TASK + "strategy: reasoning\n")
+    site.run()
+    assert site.sql("select label, start_char, text from entities") == [("complaint", 8, "knee pain")]
+    rows = site.sql("select label, reasoning[:3], len(ungrounded) from reasoning")
+    assert rows == [("complaint", "So.", 0), ("onset", "Ans", 2), ("region", "Ans", 2)]
+
+
+def test_silver_labels_leave_doubted_phrases_unlabelled():
+    pool = [Example("1", "cough for days, dry"), Example("2", "rash for days")]
+    first = [Finding(0, 5, "chief_complaint", 0.9), Finding(6, 14, "onset", 0.9), Finding(16, 19, "quality", 0.65)]
+    second = [Finding(0, 4, "chief_complaint", 0.9), Finding(5, 13, "onset", 0.9)]
+    teacher = Model(lambda prompt: 0.1 if 'Is "rash"' in prompt else 0.9)
+    [kept] = confirm(load_task("opqrst"), pool, [Outcome(first), Outcome(second)], teacher).examples
+    assert ([span.label for span in kept.spans], kept.known) == (["chief_complaint", "onset"], ((0, 16),))
