@@ -7,8 +7,9 @@ from fakes import Model
 from sites import Site
 
 from chartsift.extract.findings import Finding, Outcome
-from chartsift.gold.example import Example
+from chartsift.gold.example import ADJUDICATION, Example, Span
 from chartsift.models.runtime import Runtime
+from chartsift.phrases.lessons import lessons
 from chartsift.phrases.teaching import confirm
 from chartsift.tasks.load import load_task
 from chartsift.tasks.markup import parse_markup
@@ -97,3 +98,14 @@ def test_silver_labels_leave_doubted_phrases_unlabelled():
     teacher = Model(lambda prompt: 0.1 if 'Is "rash"' in prompt else 0.9)
     [kept] = confirm(load_task("opqrst"), pool, [Outcome(first), Outcome(second)], teacher).examples
     assert ([span.label for span in kept.spans], kept.known) == (["chief_complaint", "onset"], ((0, 16),))
+
+
+def test_a_decision_on_one_phrase_teaches_its_own_reading_only():
+    def taught(span, stretch):
+        example = Example("1", "knee pain today", (span,) if span else (), annotator=ADJUDICATION, known=(stretch,))
+        return [(p.text, len(p.spans)) for p in lessons(load_task("opqrst"), example, Span(0, 9, "chief_complaint"))]
+
+    assert taught(Span(0, 9, "chief_complaint"), (0, 9)) == [("? | knee pain today", 1)]
+    assert taught(None, (0, 9)) == [("? | knee pain today", 0)]
+    assert taught(Span(0, 4, "region"), (0, 4)) == [("knee pain | knee pain today", 1)]
+    assert taught(None, (10, 15)) == [("knee pain | knee pain today", 0)]

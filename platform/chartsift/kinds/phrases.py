@@ -9,7 +9,7 @@ from chartsift.config import AUTO, ModelSettings
 from chartsift.evaluate.tally import Measure, Tally
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
 from chartsift.extract.passages import cut
-from chartsift.gold.example import Example
+from chartsift.gold.example import ADJUDICATION, Example, Span
 from chartsift.hashing import code_hash
 from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
 from chartsift.kinds.spans import Spans
@@ -87,7 +87,14 @@ class Phrases:
             credit, _, gold = self.tally(task, validation, outcomes)[HEADLINE].sum(0)
             return float(credit / gold) if gold else 0.0
 
-        passages = [passage for example in phase.examples for passage in lessons(task, example)]
+        def guess(example: Example) -> Span | None:
+            if example.annotator != ADJUDICATION or not earlier or not (pieces := self.pieces(example)):
+                return None
+            [found], by = tag_phrases(task, earlier, [Unit(pieces[0].text)]), pieces[0].offset - example.offset
+            return next((Span(c.start + by, c.end + by, c.label) for c in found if c.label == task.anchor), None)
+
+        earlier = Tagger(start, runtime.settings.device) if phase.recipe == "further" else None
+        passages = [passage for example in phase.examples for passage in lessons(task, example, guess(example))]
         lesson = Lesson(passages, {}, getattr(task.training, phase.recipe), task.training.seed)
         train_tagger(start, sorted(task.labels), lesson, folder, runtime.settings.device, recall)
 

@@ -3,11 +3,10 @@
 Two readings let a slot lie inside the anchor, and tell the tagger which of a history's symptoms is meant.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from chartsift.extract.passages import cut, one_line
-from chartsift.gold.example import Example, Span
+from chartsift.gold.example import ADJUDICATION, Example, Span
 from chartsift.phrases.history import read_extents
 from chartsift.tasks.phrases_schema import PhrasesTask
 
@@ -15,19 +14,29 @@ CHARS = 360  # with its lead, a passage fits the tagger's window
 _LEAD_CHARS = 60
 
 
-def lessons(task: PhrasesTask, example: Example) -> list[Example]:
-    """The passages of a labelled note, as each of the two readings would see them."""
-    passages = [cut(example, start, end) for start, end in read_extents(task, example, CHARS)]
-    anchor = next((span for span in example.spans if span.label == task.anchor), None)
-    taught, found = [], False
-    for place, passage in enumerate(passages):
-        own = [span for span in passage.spans if span.label == task.anchor]
-        if not found:  # reading stops at the anchor
-            taught.append(_led(anchor_lead(place), passage, own))
-        found = found or bool(own)
+def lessons(task: PhrasesTask, example: Example, guess: Span | None = None) -> list[Example]:
+    """The passages of a labelled note, as each of the two readings would see them.
+
+    `guess` is the model's own anchor, for a note in which people decided only on single phrases.
+    """
+    anchors = tuple(span for span in example.spans if span.label == task.anchor)
+    slots = tuple(span for span in example.spans if span.label != task.anchor)
+    first, second = replace(example, spans=anchors), replace(example, spans=slots)
+    anchor = anchors[0] if anchors else None
+    if example.annotator == ADJUDICATION and example.known:
+        # A decision on the anchor says nothing of the slots inside it, nor the other way round.
+        marks = {span[:2] for span in [*anchors, *filter(None, [guess])]} - {span[:2] for span in slots}
+        on_anchor = [(a, b) for a, b in example.known if any(a <= start and end <= b for start, end in marks)]
+        on_slots = [stretch for stretch in example.known if stretch not in on_anchor]
+        first = replace(first, known=(*on_anchor, *(span[:2] for span in anchors)))
+        second = replace(second, known=(*on_slots, *(span[:2] for span in slots)))
+        anchor = anchor or guess or Span(0, 0, task.anchor)
+    extents, taught = read_extents(task, example, CHARS), []
+    for place, (start, end) in enumerate(extents):
+        if not anchors or start < anchors[0].end:  # reading stops at the anchor
+            taught.append(_led(anchor_lead(place), cut(first, start, end)))
     if anchor:
-        lead = slot_lead(example.text[anchor.start : anchor.end])
-        taught += [_led(lead, p, [span for span in p.spans if span.label != task.anchor]) for p in passages]
+        taught += [_led(slot_lead(example.text[anchor.start : anchor.end]), cut(second, *own)) for own in extents]
     return [passage for passage in taught if passage.known != ()]
 
 
@@ -40,11 +49,11 @@ def slot_lead(anchor: str) -> str:
     return f"{one_line(anchor)[:_LEAD_CHARS]} | "
 
 
-def _led(lead: str, passage: Example, spans: Sequence[Span]) -> Example:
+def _led(lead: str, passage: Example) -> Example:
     by = len(lead)
     return replace(
         passage,
         text=lead + passage.text,
-        spans=tuple(Span(start + by, end + by, label) for start, end, label in spans),
+        spans=tuple(Span(start + by, end + by, label) for start, end, label in passage.spans),
         known=passage.known and tuple((start + by, end + by) for start, end in passage.known),
     )
