@@ -1,0 +1,38 @@
+"""Every speed figure, ours beside the peer's, with no cache. Run it on a machine that is otherwise idle."""
+
+import argparse
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+_PARTS = {
+    "tagging": "tagging",
+    "training": "tagging",
+    "reviser": "language",
+    "checklist": "language",
+    "langextract": "language",
+    "kinds": "commands",
+    "overhead": "commands",
+    "growth": "commands",
+    "million": "commands",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the public data sets: a folder with notes/ and labelled/")
+    parser.add_argument("work", type=Path, help="a folder for weights and projects")
+    parser.add_argument("--only", nargs="+", choices=list(_PARTS), default=list(_PARTS))
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    print("| what | ours | peer | ratio | ours and the peer's |\n|---|---|---|---|---|")
+    for name in options.only:
+        if name == "langextract" and not (find_spec(name) and os.environ.get("BENCH_SERVER")):
+            print("| LangExtract | | | | not run: install the `bench` extra and set BENCH_SERVER |")
+        else:
+            getattr(import_module(_PARTS[name]), name)(options.data, options.work)
+
+
+if __name__ == "__main__":
+    main()

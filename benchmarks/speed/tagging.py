@@ -1,0 +1,98 @@
+"""Tagging beside `transformers.pipeline`, and training beside the paper's recipe."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from measure import FOUR_MS, messages, read_lines, row, short_texts, span_f1, timed
+from transformers import pipeline
+
+import chartsift
+from chartsift.extract.candidates import tag
+from chartsift.extract.findings import Candidate, Unit
+from chartsift.gold.example import Example, Span
+from chartsift.learn.training import part
+from chartsift.models.hub import resolve
+from chartsift.models.tagger import Tagger
+from chartsift.models.tagger_training import Lesson, train_tagger
+from chartsift.tasks.load import starter_examples
+from chartsift.tasks.schema import Recipe
+
+PAPER = Recipe(rate=1e-5, epochs=20, min_steps=0, batch_texts=2, keep="best_recall", swap=0, word_dropout=0)
+_BATCH_SIZES = (1, 4, 16, 64)
+
+
+def tagged(tagger: Tagger, texts: Sequence[str]) -> list[list[Candidate]]:
+    return [[c for c in own if c.tagged] for own in tag(tagger, [Unit(text) for text in texts])]
+
+
+def piped(peer: Any, texts: Sequence[str], size: int) -> list[list[Span]]:
+    return [[Span(e["start"], e["end"], e["entity_group"]) for e in own] for own in peer(list(texts), batch_size=size)]
+
+
+def peer_for(weights: Path, dtype: torch.dtype = torch.float32) -> Any:
+    return pipeline("token-classification", str(weights), aggregation_strategy="first", stride=32, dtype=dtype)
+
+
+def _train(base: str, recipe: Recipe, count: int, folder: Path) -> Path:
+    starter = [example for example in starter_examples("four_ms") if example.note_id.startswith("messages")]
+    validation = part(starter, "validation")[: count // 6]
+
+    def recall(tagger: Tagger) -> float:
+        found = tagged(tagger, [example.text for example in validation])
+        return sum(
+            any(c[2] == s[2] and c[0] < s[1] and s[0] < c[1] for c in own)
+            for e, own in zip(validation, found, strict=True)
+            for s in e.spans
+        )
+
+    folder.mkdir(exist_ok=True)
+    lesson = Lesson(part(starter, "train")[:count], {}, recipe, 0)
+    train_tagger(resolve(base).folder, sorted(FOUR_MS.labels), lesson, folder, "cpu", recall)
+    return folder
+
+
+def _compare(what: str, weights: Path, examples: Sequence[Example], trial: int) -> None:
+    """`trial` texts find the peer's best batch size."""
+    texts, labelled = [example.text for example in examples], any(example.spans for example in examples)
+    tagger = Tagger(weights, "cpu")
+    tagged(tagger, texts[:trial])
+    ours, found = timed(partial(tagged, tagger, texts))
+    peer = peer_for(weights)
+    size = min(
+        _BATCH_SIZES, key=lambda size: timed(partial(piped, peer, texts[:trial], size))[0] if size <= trial else 1e9
+    )
+    theirs, peer_found = timed(partial(piped, peer, texts, size))
+    halved, _ = timed(partial(piped, peer_for(weights, torch.bfloat16), texts, size))
+    scores = f"F1 {span_f1(examples, found):.3f} and {span_f1(examples, peer_found):.3f}; " * labelled
+    row(what, ours, theirs, f"{scores}batch {size}; {halved / ours:.1f}x if the peer is set to bfloat16")
+
+
+def tagging(data: Path, work: Path) -> None:
+    base = work / "bert-base"
+    if not (base / "model.safetensors").exists():
+        _train("google-bert/bert-base-cased", Recipe(rate=1e-4, epochs=3, min_steps=0, dropout=0), 500, base)
+    notes = read_lines(data / "notes" / "aci_bench.jsonl")
+    for name, weights, many in (
+        ("MiniLM", chartsift.load("four_ms").checkpoint.weights, 4000),
+        ("BERT-base", base, 800),
+    ):
+        assert weights
+        _compare(f"{name}, 300 messages", weights, messages(), 64)
+        _compare(f"{name}, {many:,} sentences", weights, [Example("", text) for text in short_texts(data, many)], 64)
+        _compare(f"{name}, {many // 50} long notes", weights, notes[: many // 50], 4)
+
+
+def training(data: Path, work: Path) -> None:
+
+    base, test = "intfloat/e5-small-v2", messages()
+
+    def trained(recipe: Recipe) -> tuple[float, float]:
+        seconds, folder = timed(partial(_train, base, recipe, 300, work / "trained"))
+        return seconds, span_f1(test, tagged(Tagger(folder, "cpu"), [example.text for example in test]))
+
+    theirs, goal = trained(PAPER)
+    ours, score = trained(FOUR_MS.training.first)
+    row("Training on 300 messages", ours, theirs, f"F1 {score:.3f} and {goal:.3f}")
