@@ -32,6 +32,7 @@ revise: |-
   - Keep an anchor unless it is plainly wrong.
   - Copy each entity exactly from the text, as short as it can be while complete.
   - A denied or normal mention is still an entity.
+  - {additions}
 
   Candidates:
   {candidates}
@@ -39,6 +40,9 @@ revise: |-
   Text: {text}
 
   Reply with JSON: {{"spans": [{{"text": "...", "label": "..."}}]}}
+
+may_add: Add any entity that the tagger missed.
+may_not_add: Add no entity besides the candidates.
 
 propose: |-
   Text: {text}

@@ -2,11 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
 
 from chartsift.extract.exemplars import NO_LABEL, Exemplars, Likeness, Mention
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
@@ -31,7 +33,9 @@ class Calibration(Settings):
     revised: tuple[str, ...] = ()  # the labels that revision helps
     asked: tuple[str, ...] = ()  # of those, the ones where the language model adds to the exemplars
     mends: bool = False
+    routes: dict[str, int] = Field(default_factory=dict)  # each label's reviser, by its place; else the first
     with_model: Logistic | None = None
+    with_others: tuple[Logistic | None, ...] = ()  # the same for each further reviser
     without_model: Logistic | None = None
 
 
@@ -52,6 +56,24 @@ class Advisers:
     retriever: Retriever
     model: LanguageModel
     long_prompts: bool
+    others: Sequence[LanguageModel] = ()  # further revisers
+    routes: Mapping[str, int] = field(default_factory=dict)  # a label's place in `models`; else the first
+
+    @property
+    def models(self) -> list[LanguageModel]:
+        return [self.model, *self.others]
+
+    def only(self, place: int) -> "Advisers":
+        return replace(self, model=self.models[place], others=(), routes={})
+
+    def _choose(self, questions: Sequence[tuple[str, Question]]) -> list[NDArray[np.float32] | None]:
+        """Each question goes to its label's reviser."""
+        places = [self.routes.get(label, 0) for label, _ in questions]
+        answers = [
+            iter(model.choose([question for (_, question), own in zip(questions, places, strict=True) if own == place]))
+            for place, model in enumerate(self.models)
+        ]
+        return [next(answers[place]) for place in places]
 
     def compare(self, mentions: Sequence[Mention]) -> list[Likeness]:
         return self.exemplars.compare(mentions, self.retriever, self.task.reviser.exemplars if self.long_prompts else 0)
@@ -68,11 +90,11 @@ class Advisers:
                 context=mention.context(_CONTEXT_CHARS),
                 exemplars="; ".join(likeness.nearest.get(label, [])),
             )
-            questions.append(Question(prompt, YES_NO, mention.owner))
-        return [None if answer is None else logit(answer[0]) for answer in self.model.choose(questions)]
+            questions.append((label, Question(prompt, YES_NO, mention.owner)))
+        return [None if answer is None else logit(answer[0]) for answer in self._choose(questions)]
 
-    def prefers_other_edge(self, doubts: Sequence[tuple[Unit, Candidate]]) -> list[bool]:
-        """Asked in both orders, because a small model favours one letter."""
+    def prefers_other_edge(self, doubts: Sequence[tuple[Unit, Candidate]]) -> list[bool | None]:
+        """Asked in both orders, because a small model favours one letter. None where a call failed."""
         questions = []
         for unit, candidate in doubts:
             own = Mention(unit.text, candidate.start, candidate.end)
@@ -80,10 +102,10 @@ class Advisers:
             shared = {"context": own.context(60), "definition": definition(self.task, candidate.label)}
             for first, second in ((other, own), (own, other)):
                 prompt = render("edge", first=first.phrase, second=second.phrase, **shared)
-                questions.append(Question(prompt, ("A", "B"), unit.owner))
-        answers = self.model.choose(questions)
+                questions.append((candidate.label, Question(prompt, ("A", "B"), unit.owner)))
+        answers = self._choose(questions)
         pairs = zip(answers[::2], answers[1::2], strict=True)
-        return [a is not None and b is not None and (a[0] + b[1]) / 2 > _SURE_TO_MEND for a, b in pairs]
+        return [None if a is None or b is None else bool(a[0] + b[1] > 2 * _SURE_TO_MEND) for a, b in pairs]
 
 
 def is_anchor(task: SpansTask, candidate: Candidate) -> bool:
@@ -130,11 +152,12 @@ def features(doubts: Sequence[Hypothesis], likenesses: Sequence[Likeness]) -> Ma
 def revise(
     units: Sequence[Unit], candidates: Sequence[list[Candidate]], calibration: Calibration, advisers: Advisers
 ) -> list[Outcome]:
+    advisers = replace(advisers, routes=calibration.routes)
     doubts = hypotheses(advisers.task, units, candidates)
     doubts = [doubt for doubt in doubts if {doubt.label, doubt.candidate.label} <= set(calibration.revised)]
     probabilities: list[float] = []
     failed: set[int] = set()
-    if doubts and calibration.with_model and calibration.without_model:
+    if doubts and calibration.without_model:
         likenesses = advisers.compare([doubt.mention for doubt in doubts])
         table, labels = features(doubts, likenesses), [doubt.label for doubt in doubts]
         asked = [n for n, label in enumerate(labels) if label in calibration.asked]
@@ -143,14 +166,16 @@ def revise(
             if answer is None:
                 failed.add(doubts[n].unit)
             odds[n] = answer or 0.0
-        probabilities = np.where(
-            np.isin(labels, calibration.asked),
-            calibration.with_model.probabilities(np.column_stack([table, odds]), labels),
-            calibration.without_model.probabilities(table, labels),
-        ).tolist()
+        weighed = calibration.without_model.probabilities(table, labels)
+        for place, fitted in enumerate([calibration.with_model, *calibration.with_others]):
+            if fitted:
+                own = np.isin(labels, [name for name in calibration.asked if calibration.routes.get(name, 0) == place])
+                weighed = np.where(own, fitted.probabilities(np.column_stack([table, odds]), labels), weighed)
+        probabilities = weighed.tolist()
     findings = decide(advisers.task, candidates, list(zip(doubts, probabilities, strict=True)), calibration.asked)
     if calibration.mends:
-        findings = mend(units, candidates, findings, advisers)
+        findings, unanswered = mend(units, candidates, findings, advisers)
+        failed |= unanswered
     return [FAILED if n in failed else Outcome(row) for n, row in enumerate(findings)]
 
 
@@ -184,8 +209,8 @@ def decide(
 
 def mend(
     units: Sequence[Unit], candidates: Sequence[list[Candidate]], findings: Sequence[list[Finding]], advisers: Advisers
-) -> list[list[Finding]]:
-    """Lets the model choose between an accepted span and its next likeliest extent."""
+) -> tuple[list[list[Finding]], set[int]]:
+    """Lets the model choose between an accepted span and its next likeliest extent. Also gives the failed units."""
     doubts = []
     for n, row in enumerate(findings):
         open_edges = {candidate.start: candidate for candidate in candidates[n] if candidate.other_end is not None}
@@ -201,4 +226,4 @@ def mend(
         neighbours = [f for f in row[max(place - 1, 0) : place + 2] if f is not row[place] and f.stands]
         if move and not any(overlap(moved, neighbour) for neighbour in neighbours):
             row[place] = moved
-    return mended
+    return mended, {n for (n, _, _), move in zip(doubts, choices, strict=True) if move is None}

@@ -1,7 +1,6 @@
 """The `checklist` kind: cues and embeddings find sentences, and a language model chooses among an item's options."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from chartsift.checklist.reader import Reader
@@ -19,6 +18,7 @@ from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.models.hub import resolve
 from chartsift.models.runtime import Runtime
+from chartsift.models.server_settings import is_served
 from chartsift.review.items import Item
 from chartsift.tasks.checklist_schema import ChecklistTask
 
@@ -96,7 +96,8 @@ class Checklist:
         return len({candidate.label for candidate in candidates} - cued) + _CUED_DOUBT * len(cued)
 
     def suspects(self, task: ChecklistTask, fold: Fold, runtime: Runtime) -> list[Item]:
-        tuned = with_shots(reader_for(task, runtime, adapter=fold.weights), fold.seen)
+        adapter = None if is_served(runtime.settings.language) else fold.weights
+        tuned = with_shots(reader_for(task, runtime, adapter=adapter), fold.seen)
         return suspect_answers([tuned, reader_for(task, runtime, runtime.settings.teacher)], fold.unseen)
 
     def label_silver(
@@ -107,14 +108,22 @@ class Checklist:
         outcomes: Sequence[Outcome],
         runtime: Runtime,
     ) -> SilverLabels:
+        if not checkpoint.weights:
+            return SilverLabels([], [], {"passages": len(pool), "served_model_is_not_trained": 1})
         gold = sum(data.examples for data in checkpoint.card.data if data.name == "gold")
         return teach(reader_for(_task(checkpoint), runtime, runtime.settings.teacher), pool, gold)
 
 
 def reader_of(checkpoint: Checkpoint, runtime: Runtime) -> Reader:
     models = checkpoint.card.models
-    reader = reader_for(_task(checkpoint), runtime, models["base"].name, checkpoint.weights)
-    return replace(reader, retriever=runtime.retriever(models["retriever"].name), shots=load_shots(checkpoint.folder))
+    base, mention = models["base"], models.get("mention", models["base"])
+    return Reader(
+        _task(checkpoint),
+        runtime.retriever(models["retriever"].name),
+        runtime.language(base.name, checkpoint.weights, base.revision),
+        runtime.language(mention.name, revision=mention.revision),
+        load_shots(checkpoint.folder),
+    )
 
 
 def _task(checkpoint: Checkpoint) -> ChecklistTask:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,9 +19,9 @@ from chartsift.extract.reviser import Advisers, Calibration, revise
 from chartsift.gold.example import Example
 from chartsift.hashing import code_hash
 from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
-from chartsift.learn.calibration import Trial, calibrate, load_trials, save_trials
-from chartsift.learn.checkpoint import Checkpoint
-from chartsift.learn.silver import label_pool
+from chartsift.learn.calibration import Trial, calibrate, load_trials, route_writers, save_trials
+from chartsift.learn.checkpoint import Checkpoint, Model
+from chartsift.learn.silver import Judges, label_pool
 from chartsift.learn.suspects import seconded, suspect_spans
 from chartsift.models.runtime import Runtime
 from chartsift.models.tagger import Tagger
@@ -50,8 +51,9 @@ class Spans:
             return {}
         language = settings.writer if task.reviser.mode == "json" else settings.language
         base = settings.tagger if settings.tagger != AUTO else _QUICK if starter_examples(task.name) else _DEEPER
-        reviser = {} if task.reviser.mode == "off" else {"reviser": language}
-        return {"base": base, "retriever": settings.retriever, **reviser}
+        names = () if task.reviser.mode == "off" else settings.reviser_names(language)
+        revisers = {f"reviser_{n}" if n > 1 else "reviser": name for n, name in enumerate(names, 1)}
+        return {"base": base, "retriever": settings.retriever, **revisers}
 
     def training_key(self, task: SpansTask, phase: Phase, settings: ModelSettings) -> object:
         code = code_hash("models/tagger_training.py", "models/encoding.py", "extract/passages.py", "extract/words.py")
@@ -59,7 +61,7 @@ class Spans:
         return [code, cues, getattr(task.training, phase.recipe).model_dump(), task.training.seed]
 
     def fitting_key(self) -> object:
-        names = ("candidates.py", "exemplars.py", "logistic.py", "reviser.py", "prompts.yaml")
+        names = ("candidates.py", "exemplars.py", "logistic.py", "reviser.py", "json_reviser.py", "prompts.yaml")
         return code_hash("learn/calibration.py", *(f"extract/{name}" for name in names))
 
     def pieces(self, example: Example) -> list[Example]:
@@ -95,13 +97,18 @@ class Spans:
         log.info("%s: calibrating the reviser", task.name)
         scarce = sum(len(example.spans) for example in fitting.validation) < _ENOUGH_SPANS
         trials = [trial(checkpoint.weights, [*fitting.validation, *(fitting.spare if scarce else [])], exemplars)]
-        if scarce and not fitting.spare and task.reviser.mode == "choose":
+        calibrated = task.reviser.mode == "choose" or len(_revisers(checkpoint)) > 1
+        if scarce and not fitting.spare and calibrated:
             with fitting.folds() as folds:
                 trials += [trial(f.weights, f.unseen, Exemplars.of(_passages(f.seen), retriever)) for f in folds]
         save_trials(trials, checkpoint.folder)
-        if task.reviser.mode == "choose":
-            calibration = calibrate(trials, _advisers(checkpoint, exemplars, runtime))
+        if calibrated:
+            fit = calibrate if task.reviser.mode == "choose" else route_writers
+            calibration = fit(trials, _advisers(checkpoint, exemplars, runtime))
             write_text(checkpoint.folder / "calibration.json", calibration.model_dump_json(indent=1))
+            if len(revisers := _revisers(checkpoint)) > 1:
+                routes = ", ".join(f"{label} to {revisers[n].name}" for label, n in calibration.routes.items())
+                log.info("%s: routed %s", task.name, routes or "no label to a language model")
 
     def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
         if checkpoint.weights:
@@ -116,9 +123,11 @@ class Spans:
         if mode == "off" or not checkpoint.weights:
             return self.unrevised(checkpoint, candidates)
         advisers = _advisers(checkpoint, _exemplars(checkpoint.folder), runtime)
-        if mode == "json":
+        if mode == "json" and not advisers.others:
             return revise_by_json(units, candidates, advisers)
         calibration = Calibration.model_validate_json((checkpoint.folder / "calibration.json").read_bytes())
+        if mode == "json":
+            return revise_by_json(units, candidates, replace(advisers, routes=calibration.routes))
         return revise(units, candidates, calibration, advisers)
 
     def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
@@ -159,7 +168,8 @@ class Spans:
             settings.long_prompts,
         )
         trials = load_trials(checkpoint.folder, exemplars)
-        return label_pool(Trial(pool, candidates, exemplars), outcomes, trials, advisers)
+        judges = Judges(runtime.language(settings.adjudicator_name), runtime.language(settings.skeptic_name))
+        return label_pool(Trial(pool, candidates, exemplars), outcomes, trials, advisers, judges)
 
 
 def _passages(examples: Sequence[Example]) -> list[Example]:
@@ -170,14 +180,12 @@ def _tagged(candidates: Sequence[list[Candidate]]) -> list[Outcome]:
     return [Outcome([Finding.of(candidate) for candidate in row if candidate.tagged]) for row in candidates]
 
 
+def _revisers(checkpoint: Checkpoint) -> list[Model]:
+    return [model for role, model in checkpoint.card.models.items() if role.startswith("reviser")]
+
+
 def _advisers(checkpoint: Checkpoint, exemplars: Exemplars, runtime: Runtime) -> Advisers:
-    card = checkpoint.card
-    retriever, model = runtime.retriever(card.models["retriever"].name), runtime.language(card.models["reviser"].name)
-    # The published reviser always shows exemplars.
-    return Advisers(
-        card.task_as(SpansTask),
-        exemplars,
-        retriever,
-        model,
-        card.long_prompts or card.task_as(SpansTask).reviser.mode == "json",
-    )
+    card, task = checkpoint.card, checkpoint.card.task_as(SpansTask)
+    first, *others = (runtime.language(model.name, revision=model.revision) for model in _revisers(checkpoint))
+    long_prompts = card.long_prompts or task.reviser.mode == "json"  # the published reviser always shows exemplars
+    return Advisers(task, exemplars, runtime.retriever(card.models["retriever"].name), first, long_prompts, others)

@@ -10,15 +10,17 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from chartsift.evaluate.spans import tally_spans
-from chartsift.evaluate.tally import MICRO, Measure, Tally, paired
+from chartsift.evaluate.tally import MICRO, Counts, Measure, Tally, f1, paired
 from chartsift.extract.exemplars import Exemplars
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.json_reviser import revise_by_json
 from chartsift.extract.logistic import FEW_EXAMPLES, Logistic, Matrix, cross_fitted
 from chartsift.extract.reviser import Advisers, Calibration, Hypothesis, decide, features, hypotheses, mend
 from chartsift.gold.example import Example, overlap
 from chartsift.tasks.schema import SpansTask
 
 _LEAST_DOUBTS = 20
+_MOST_FAILED = 0.1  # of its calls, for a reviser to be given any label
 _HELPS = 0.7  # the share of paired resamples in which revision must beat the tagger
 
 
@@ -56,54 +58,98 @@ def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
     task = advisers.task
     passages = [passage for trial in trials for passage in trial.passages]
     candidates = [row for trial in trials for row in trial.candidates]
-    doubts, table = _gather(trials, advisers)
+    doubts, table, odds = _gather(trials, advisers)
     if len(doubts) < _LEAST_DOUBTS:
         return Calibration()
     labels, groups = [doubt.label for doubt in doubts], [passages[doubt.unit].group for doubt in doubts]
     right = np.array([_is_right(doubt, passages[doubt.unit], candidates[doubt.unit]) for doubt in doubts])
-    unaided, aided = (cross_fitted(columns, labels, right, groups) for columns in (table[:, :-1], table))
+    unaided = cross_fitted(table, labels, right, groups)
+    tables = {place: np.column_stack([table, column]) for place, column in odds.items()}
+    aided = {place: cross_fitted(columns, labels, right, groups) for place, columns in tables.items()}
+
+    def decided(probabilities: Matrix) -> list[list[Finding]]:
+        return decide(task, candidates, list(zip(doubts, probabilities.tolist(), strict=True)))
 
     def tally(findings: Sequence[list[Finding]]) -> Tally:
-        return tally_spans([p.spans for p in passages], [Outcome(row).kept for row in findings], list(task.labels))
+        return _tally(task, passages, [Outcome(row) for row in findings])
 
     def wins(new: Tally, old: Tally, scheme: str, names: Sequence[str]) -> float:
-        after, before = (np.sum([counts[Measure(scheme, name)] for name in names], 0) for counts in (new, old))
-        return paired(after, before, [passage.group for passage in passages]).wins
+        return paired(_summed(new, names, scheme), _summed(old, names, scheme), [p.group for p in passages]).wins
 
-    pools = _pools(task, passages)
-    # The model is asked where it makes the probabilities truer, which shows on far less data than a change in F1.
-    losses = [-np.log(np.where(right, p, 1 - p) + 1e-9) for p in (unaided, aided)]
-    asked = [name for pool in pools if (losses[0] - losses[1])[np.isin(labels, pool)].sum() > 0 for name in pool]
-    weighed = list(zip(doubts, np.where(np.isin(labels, asked), aided, unaided).tolist(), strict=True))
-    findings = decide(task, candidates, weighed)
+    def loss(probabilities: Matrix, pool: Sequence[str]) -> float:
+        return float(-np.log(np.where(right, probabilities, 1 - probabilities) + 1e-9)[np.isin(labels, pool)].sum())
+
+    pools, tallies = _pools(task, passages), {place: tally(decided(own)) for place, own in aided.items()}
+    routes: dict[str, int] = {}
+    probabilities = unaided
+    for pool in pools:
+        # A model is asked where it makes the probabilities truer, which shows on far less data than a change in F1.
+        helpful = [place for place, own in aided.items() if loss(own, pool) < loss(unaided, pool)]
+        if ranked := [(-f1(_summed(tallies[place], pool)), loss(aided[place], pool), place) for place in helpful]:
+            *_, best = min(ranked)
+            routes |= dict.fromkeys(pool, best)
+            probabilities = np.where(np.isin(labels, pool), aided[best], probabilities)
+    findings = decided(probabilities)
     before, after = tally(decide(task, candidates, [])), tally(findings)
     # One label's counts are few, so a label needs only to be ahead, and the bar is on those labels together.
     revised = [name for pool in pools if wins(after, before, "ent_type", pool) > 0.5 for name in pool]
     if not revised or wins(after, before, "ent_type", revised) < _HELPS:
         return Calibration()
-    mended = tally(mend([unit for trial in trials for unit in trial.units], candidates, findings, advisers))
+    units = [unit for trial in trials for unit in trial.units]
+    mended = tally(mend(units, candidates, findings, replace(advisers, routes=routes))[0])
+    routes = {name: place for name, place in routes.items() if name in revised}
+    first, *others = (
+        Logistic.fit(tables[place], labels, right) if place in routes.values() else None
+        for place in range(len(advisers.models))
+    )
     return Calibration(
         revised=tuple(revised),
-        asked=tuple(name for name in asked if name in revised),
+        asked=tuple(routes),
         mends=wins(mended, after, "strict", [MICRO]) >= _HELPS > wins(after, mended, "ent_type", [MICRO]),
-        with_model=Logistic.fit(table, labels, right),
-        without_model=Logistic.fit(table[:, :-1], labels, right),
+        routes=routes,
+        with_model=first,
+        with_others=tuple(others),
+        without_model=Logistic.fit(table, labels, right),
     )
 
 
-def _gather(trials: Sequence[Trial], advisers: Advisers) -> tuple[list[Hypothesis], Matrix]:
-    """Every trial's hypotheses, with their features and, last, the model's log odds."""
-    doubts, rows, offset = [], [], 0
+def route_writers(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
+    """For JSON revisers: each label's best by F1, and of equals the first. A failed reply finds nothing."""
+    passages, tallies = [passage for trial in trials for passage in trial.passages], []
+    if not advisers.others or not passages:
+        return Calibration()
+    for alone in map(advisers.only, range(len(advisers.models))):
+        outcomes = [revise_by_json(t.units, t.candidates, replace(alone, exemplars=t.exemplars)) for t in trials]
+        tallies.append(_tally(advisers.task, passages, [outcome for own in outcomes for outcome in own]))
+    routes: dict[str, int] = {}
+    for pool in _pools(advisers.task, passages):
+        routes |= dict.fromkeys(pool, int(np.argmax([f1(_summed(tally, pool)) for tally in tallies])))
+    return Calibration(routes=routes)
+
+
+def _tally(task: SpansTask, passages: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
+    return tally_spans([p.spans for p in passages], [outcome.kept for outcome in outcomes], list(task.labels))
+
+
+def _summed(tally: Tally, names: Sequence[str], scheme: str = "ent_type") -> Counts:
+    return np.asarray(np.sum([tally[Measure(scheme, name)] for name in names], 0))
+
+
+def _gather(trials: Sequence[Trial], advisers: Advisers) -> tuple[list[Hypothesis], Matrix, dict[int, Matrix]]:
+    """Every trial's hypotheses, their features, and the log odds from each reviser that seldom fails."""
+    doubts: list[Hypothesis] = []
+    asks, offset = [], 0
     for trial in trials:
         own = hypotheses(advisers.task, trial.units, trial.candidates)
         likenesses = replace(advisers, exemplars=trial.exemplars).compare([doubt.mention for doubt in own])
-        answers = advisers.ask(list(zip(own, likenesses, strict=True)))
-        for doubt, row, answer in zip(own, features(own, likenesses), answers, strict=True):
-            if answer is not None:
-                doubts.append(doubt._replace(unit=doubt.unit + offset))
-                rows.append([*row, answer])
+        asks += list(zip(own, likenesses, strict=True))
+        doubts += [doubt._replace(unit=doubt.unit + offset) for doubt in own]
         offset += len(trial.passages)
-    return doubts, np.array(rows)
+    answers = {place: np.array(advisers.only(place).ask(asks), float) for place in range(len(advisers.models))}
+    odds = {place: own for place, own in answers.items() if np.isnan(own).sum() <= _MOST_FAILED * len(own)}
+    rows = [n for n in range(len(doubts)) if not any(np.isnan(own[n]) for own in odds.values())]
+    kept = [doubts[n] for n in rows]
+    return kept, features(kept, [asks[n][1] for n in rows]), {place: own[rows] for place, own in odds.items()}
 
 
 def _is_right(doubt: Hypothesis, passage: Example, candidates: list[Candidate]) -> bool:

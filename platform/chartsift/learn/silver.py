@@ -18,7 +18,7 @@ from chartsift.gold.example import Example, Span, overlap
 from chartsift.kinds.kind import SilverLabels
 from chartsift.learn.calibration import Trial
 from chartsift.learn.proposals import PROPOSERS, Proposal, propose
-from chartsift.models.language import Question
+from chartsift.models.language import LanguageModel, Question
 from chartsift.tasks.schema import SpansTask
 
 _CALIBRATION_PASSAGES = 200
@@ -33,16 +33,21 @@ class Verdict(NamedTuple):
     outcome: str  # kept, or the step that dropped it
 
 
-def label_pool(pool: Trial, revised: Sequence[Outcome], trials: Sequence[Trial], advisers: Advisers) -> SilverLabels:
-    """`trials` calibrate both judges, so that their thresholds mean what they say."""
+class Judges(NamedTuple):
+    adjudicator: LanguageModel
+    skeptic: LanguageModel
+
+
+def label_pool(pool: Trial, revised: Sequence[Outcome], trials: Sequence[Trial], advisers: Advisers, judges: Judges) -> SilverLabels:
+    """The advisers' model proposes. `trials` calibrate both judges, so that their thresholds mean what they say."""
     task = advisers.task
     funnel = Counter({"passages": len(pool.passages)})
-    judges = _fit_judges(trials, advisers, min(_CALIBRATION_PASSAGES, max(50, len(pool.passages))))
-    if judges is None or not pool.passages:
-        return SilverLabels([], [], dict(funnel) | {"too_little_gold_to_calibrate": judges is None})
-    proposals, table = _signals(pool, advisers, funnel)
+    fitted = _fit_judges(trials, advisers, judges, min(_CALIBRATION_PASSAGES, max(50, len(pool.passages))))
+    if fitted is None or not pool.passages:
+        return SilverLabels([], [], dict(funnel) | {"too_little_gold_to_calibrate": fitted is None})
+    proposals, table = _signals(pool, advisers, judges, funnel)
     labels = [proposal.span.label for proposal in proposals]
-    odds = zip(judges[0].probabilities(table[:, :-1], labels), judges[1].probabilities(table, labels), strict=True)
+    odds = zip(fitted[0].probabilities(table[:, :-1], labels), fitted[1].probabilities(table, labels), strict=True)
     by_passage = defaultdict(list)
     for proposal, (first, second) in zip(proposals, odds, strict=True):
         by_passage[proposal.passage].append(Verdict(proposal, float(first), float(second), "kept"))
@@ -78,14 +83,14 @@ def sift(task: SpansTask, text: str, verdicts: Sequence[Verdict]) -> list[Verdic
     return [v._replace(outcome="dropped_for_balance") if v.outcome == "kept" else v for v in sifted]
 
 
-def _fit_judges(trials: Sequence[Trial], advisers: Advisers, most: int) -> tuple[Logistic, Logistic] | None:
+def _fit_judges(trials: Sequence[Trial], advisers: Advisers, judges: Judges, most: int) -> tuple[Logistic, Logistic] | None:
     """The adjudicator weighs everything but the skeptic's question; the skeptic weighs that too."""
     share = min(1.0, most / max(1, sum(len(trial.passages) for trial in trials)))
     rows, labels, right = [], [], []
     for trial in trials:
         size = round(share * len(trial.passages))
         sample = Trial(trial.passages[:size], trial.candidates[:size], trial.exemplars)
-        proposals, table = _signals(sample, advisers, Counter())
+        proposals, table = _signals(sample, advisers, judges, Counter())
         rows += table.tolist()
         for passage, span, *_ in proposals:
             labels.append(span.label)
@@ -96,8 +101,8 @@ def _fit_judges(trials: Sequence[Trial], advisers: Advisers, most: int) -> tuple
     return Logistic.fit(table[:, :-1], labels, truth), Logistic.fit(table, labels, truth)
 
 
-def _signals(trial: Trial, advisers: Advisers, funnel: Counter[str]) -> tuple[list[Proposal], Matrix]:
-    """Each proposal's features. The last two are the teacher's log odds as adjudicator and as skeptic."""
+def _signals(trial: Trial, advisers: Advisers, judges: Judges, funnel: Counter[str]) -> tuple[list[Proposal], Matrix]:
+    """Each proposal's features. The last two are the adjudicator's and the skeptic's log odds."""
     task = advisers.task
     proposals = propose(trial, advisers, funnel)
     mentions = [Mention(trial.passages[n].text, *span[:2], trial.passages[n].note_id) for n, span, *_ in proposals]
@@ -116,10 +121,10 @@ def _signals(trial: Trial, advisers: Advisers, funnel: Counter[str]) -> tuple[li
         prompt = render("doubt", phrase=mention.phrase, definition=definition(task, label))
         questions.append(Question(prompt, YES_NO, mention.owner))
         places.append(names.index(label))
-    answers = advisers.model.choose(questions)
+    answers = judges.adjudicator.choose(questions[::2]), judges.skeptic.choose(questions[1::2])
     answered, rows = [], []
     for proposal, likeness, place, which, upheld in zip(
-        proposals, likenesses, places, answers[::2], answers[1::2], strict=True
+        proposals, likenesses, places, *answers, strict=True
     ):
         if which is None or upheld is None:
             funnel["dropped_unanswered"] += 1

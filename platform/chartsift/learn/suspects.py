@@ -1,5 +1,6 @@
 """Where a tagger that never saw an example, and a teacher with no training, both disagree with its spans."""
 
+import math
 from collections.abc import Sequence
 
 from chartsift.extract.findings import Candidate
@@ -53,6 +54,7 @@ def seconded(task: SpansTask | PhrasesTask, items: Sequence[Item], teacher: Lang
     }
 
     def belief(item: Item, label: str | None) -> float:
-        return yes.get((item, label), 0.5) if label else 1 - belief(item, item.label or item.suggestion)
+        """Not a number where a call failed, so that the item is not seconded."""
+        return yes.get((item, label), math.nan) if label else 1 - belief(item, item.label or item.suggestion)
 
     return [item for item in items if belief(item, item.suggestion) > belief(item, item.label)]

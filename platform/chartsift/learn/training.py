@@ -19,6 +19,7 @@ from chartsift.learn.checkpoint import Card, Checkpoint, Data, Model, Shelf, Sta
 from chartsift.models.calls import Calls
 from chartsift.models.hub import resolve, user_cache
 from chartsift.models.runtime import Runtime
+from chartsift.models.server_settings import is_served
 from chartsift.tasks.load import starter_examples
 from chartsift.tasks.task import Task
 
@@ -52,8 +53,8 @@ class Trainer:
         return self.shelf.adopt(checkpoint)
 
     def from_gold(self, silver: Sequence[Example] = ()) -> Checkpoint | None:
-        """With silver labels, by the kind's curriculum. None where there are no training labels."""
-        if not (train := self._train):
+        """With silver labels, by the kind's curriculum. None where there is nothing to learn from them."""
+        if not (train := self._train) or (silver and self._served):
             return None
         self.starter()
         stage: Stage = "silver" if silver else "gold"
@@ -84,8 +85,9 @@ class Trainer:
                     *before, last = self._phases(seen, silver)
                     (folder := scratch / str(fold)).mkdir()
                     log.info("%s: cross-validating, fold %d of %d", task.name, fold + 1, count)
-                    self.kind.train(task, self._weights(before), last, [], folder, self.runtime)
-                    self.shelf.trained.add(task.name)
+                    if not self._served:
+                        self.kind.train(task, self._weights(before), last, [], folder, self.runtime)
+                        self.shelf.trained.add(task.name)
                     yield Fold(folder, seen, [example for example in examples if fold_of[example.group] == fold])
 
         self.shelf.root.mkdir(parents=True, exist_ok=True)
@@ -95,6 +97,15 @@ class Trainer:
     @property
     def kind(self) -> Kind:
         return kind_of(self.task)
+
+    @property
+    def _base(self) -> str:
+        return self.kind.models(self.task, self.runtime.settings, True)["base"]
+
+    @property
+    def _served(self) -> bool:
+        """A model on a server cannot be trained. Gold still gives it worked examples."""
+        return is_served(self._base)
 
     @cached_property
     def _train(self) -> list[Example]:
@@ -137,7 +148,7 @@ class Trainer:
         return sorted(examples, key=lambda example: example.content)[:most]
 
     def _key(self, phases: Sequence[Phase]) -> str:
-        base = resolve(self.kind.models(self.task, self.runtime.settings, True)["base"]).revision
+        base = resolve(self._base).revision
         steps = []
         for phase in phases:
             examples = [*phase.examples, *(example for partner in phase.partners for example in partner.examples)]
@@ -150,7 +161,7 @@ class Trainer:
 
     def _weights(self, phases: Sequence[Phase]) -> Path:
         if not phases:
-            return resolve(self.kind.models(self.task, self.runtime.settings, True)["base"]).folder
+            return resolve(self._base).folder
 
         def train(folder: Path) -> None:
             start, phase = self._weights(phases[:-1]), phases[-1]
@@ -163,13 +174,15 @@ class Trainer:
     def _card(self, stage: Stage, phases: Sequence[Phase], validation: Sequence[Example]) -> Card:
         settings = self.runtime.settings
         names = self.kind.models(self.task, settings, bool(phases))
-        models = {role: Model(name=name, revision=resolve(name).revision) for role, name in names.items()}
+        models = {role: Model(name=name, revision=self.runtime.revision(name)) for role, name in names.items()}
         sets = [*((phase.name, phase.examples) for phase in phases), ("validation", validation)]
         if stage != "starter":
             sets.append(("exemplars", self._exemplars))
         data = [Data(name=name, hash=labels_hash(examples), examples=len(examples)) for name, examples in sets]
-        weights = self._key(phases) if phases else None
-        inputs = [weights, [model.revision for model in models.values()], [each.hash for each in data]]
+        weights = self._key(phases) if phases and not self._served else None
+        # A card reaches a server by its name in the settings, so that name counts too.
+        revisions = [[m.name, m.revision] if is_served(m.name) else m.revision for m in models.values()]
+        inputs = [weights, revisions, [each.hash for each in data]]
         fitting = [self.task.model_dump(), settings.four_bit, settings.long_prompts, self.kind.fitting_key()]
         return Card(
             version="v" + digest(stage, inputs, fitting)[:11],
@@ -195,7 +208,9 @@ class Trainer:
         card = self._card(stage, phases, validation)
 
         def fit(folder: Path) -> None:
-            weights = self._weights(phases) if phases else None
+            weights = self._weights(phases) if card.weights else None
+            if phases and not weights:
+                log.info("%s: %s is on a server, so no adapter is trained", self.task.name, self._base)
             folds = partial(self.folds, self._train, _CALIBRATION_FOLDS, 0, silver)
             spare = [] if stage == "starter" else self._starter("validation")
             fitting = Fitting(self._exemplars, validation, spare, folds)

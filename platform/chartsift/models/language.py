@@ -1,6 +1,8 @@
 """The two operations that all language-model work goes through."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -38,3 +40,19 @@ class LanguageModel(Protocol):
     def generate(self, requests: Sequence[Request]) -> list[str | None]:
         """Text, or bare JSON where a request has a schema."""
         ...
+
+
+def answer_of(reply: str) -> str:
+    """What follows a model's thinking. Some chat templates write the opening tag themselves."""
+    return reply.rpartition("</think>")[2].strip()
+
+
+def json_in(answer: str) -> Any:
+    """The JSON that an answer is, or the object or list among its fences and words. None if there is none whole."""
+    starts = [0, min((answer.index(mark) for mark in "{[" if mark in answer), default=0)]
+    for start in starts:
+        with suppress(ValueError, RecursionError):
+            value, end = json.JSONDecoder().raw_decode(answer, start)
+            if isinstance(value, dict | list) or end == len(answer):
+                return value
+    return None
