@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 from fakes import Model, advisers
@@ -10,6 +11,7 @@ from chartsift.extract.logistic import Logistic
 from chartsift.extract.reviser import Calibration, revise
 from chartsift.gold.example import Example, Span
 from chartsift.learn.calibration import Trial, calibrate
+from chartsift.tasks.schema import Revision
 
 LABELS = ("what_matters", "medication", "mentation", "mobility")
 TRUSTING = Calibration(
@@ -116,3 +118,34 @@ def test_anchors_stay_repeats_stay_and_neighbours_merge():
     ]
     outcome = by_json(text, candidates, reply(("fall", "mobility"), ("very", "mentation"), ("drowsy", "mentation")))
     assert [text[f.start : f.end] for f in outcome.kept] == ["fall", "Ativan", "fall", "very drowsy"]
+
+
+def test_a_quote_goes_to_the_occurrence_that_was_proposed():
+    outcome = by_json(
+        "No fall Monday. Had a fall today.", [Candidate(22, 26, "mobility", 0.6)], reply(("fall", "mobility"))
+    )
+    assert [finding[:2] for finding in outcome.kept] == [(22, 26)]
+
+
+def test_a_loose_quote_is_dropped_and_counted(caplog):
+    caplog.set_level("INFO", "chartsift")
+    outcome = by_json("walks daily", [Candidate(0, 5, "mobility", 0.6)], reply(("walks with cane", "mobility")))
+    assert not outcome.kept and "dropped 1 of" in caplog.text and "cane" not in caplog.text
+
+
+@pytest.mark.parametrize("extra_spans", [True, False])
+@pytest.mark.parametrize("message_filter", [True, False])
+def test_the_published_switches(extra_spans, message_filter):
+    helpers = advisers(Model(reply=lambda prompt: reply(("fell", "mobility"), ("sad", "mentation"))), True)
+    revision = Revision(mode="json", extra_spans=extra_spans, message_filter=message_filter)
+    helpers = replace(helpers, task=helpers.task.model_copy(update={"reviser": revision}))
+    tagged, bare = revise_by_json([Unit("fell, sad"), Unit("sad")], [[Candidate(0, 4, "mobility", 0.6)], []], helpers)
+    assert [finding.action for finding in tagged.kept] == ["accepted", "added"][: 1 + extra_spans]
+    assert len(bare.kept) == len(helpers.model.prompts) - 1 == (not message_filter)
+    assert ("Add any entity" in helpers.model.prompts[0]) == extra_spans
+
+
+def test_a_failed_question_about_an_edge_fails_the_text():
+    candidates = [[Candidate(8, 14, "mobility", 0.7, other_start=0, other_end=14)]]
+    model = Model(lambda prompt: None if "(A)" in prompt else 0.9)
+    assert revise([Unit("rolling walker")], candidates, TRUSTING, advisers(model))[0].status == "failed"

@@ -105,7 +105,11 @@ def read_reply(reply: str, task: SpansTask) -> list[tuple[str, str]] | None:
     try:
         spans = json_in(answer_of(reply))["spans"]
         quotes = [(span["text"], span["label"]) for span in spans]
-        return quotes if isinstance(spans, list) and all(isinstance(text, str) and label in task.labels for text, label in quotes) else None
+        return (
+            quotes
+            if isinstance(spans, list) and all(isinstance(text, str) and label in task.labels for text, label in quotes)
+            else None
+        )
     except (KeyError, TypeError):
         return None
 

@@ -38,7 +38,9 @@ class Judges(NamedTuple):
     skeptic: LanguageModel
 
 
-def label_pool(pool: Trial, revised: Sequence[Outcome], trials: Sequence[Trial], advisers: Advisers, judges: Judges) -> SilverLabels:
+def label_pool(
+    pool: Trial, revised: Sequence[Outcome], trials: Sequence[Trial], advisers: Advisers, judges: Judges
+) -> SilverLabels:
     """The advisers' model proposes. `trials` calibrate both judges, so that their thresholds mean what they say."""
     task = advisers.task
     funnel = Counter({"passages": len(pool.passages)})
@@ -83,7 +85,9 @@ def sift(task: SpansTask, text: str, verdicts: Sequence[Verdict]) -> list[Verdic
     return [v._replace(outcome="dropped_for_balance") if v.outcome == "kept" else v for v in sifted]
 
 
-def _fit_judges(trials: Sequence[Trial], advisers: Advisers, judges: Judges, most: int) -> tuple[Logistic, Logistic] | None:
+def _fit_judges(
+    trials: Sequence[Trial], advisers: Advisers, judges: Judges, most: int
+) -> tuple[Logistic, Logistic] | None:
     """The adjudicator weighs everything but the skeptic's question; the skeptic weighs that too."""
     share = min(1.0, most / max(1, sum(len(trial.passages) for trial in trials)))
     rows, labels, right = [], [], []
@@ -123,9 +127,7 @@ def _signals(trial: Trial, advisers: Advisers, judges: Judges, funnel: Counter[s
         places.append(names.index(label))
     answers = judges.adjudicator.choose(questions[::2]), judges.skeptic.choose(questions[1::2])
     answered, rows = [], []
-    for proposal, likeness, place, which, upheld in zip(
-        proposals, likenesses, places, *answers, strict=True
-    ):
+    for proposal, likeness, place, which, upheld in zip(proposals, likenesses, places, *answers, strict=True):
         if which is None or upheld is None:
             funnel["dropped_unanswered"] += 1
             continue

@@ -1,0 +1,105 @@
+"""A model for each role, and each label's reviser."""
+
+import json
+import random
+from dataclasses import replace
+
+import pytest
+from fake_server import FakeServer
+from fakes import Model, advisers
+
+from chartsift.config import Config
+from chartsift.extract.findings import Candidate, Outcome, Unit
+from chartsift.extract.json_reviser import revise_by_json
+from chartsift.extract.reviser import Calibration, revise
+from chartsift.gold.example import Example, Span
+from chartsift.kinds import kind_of
+from chartsift.learn.calibration import Trial, calibrate, route_writers
+from chartsift.learn.checkpoint import Shelf
+from chartsift.learn.silver import Judges, label_pool
+from chartsift.learn.training import Trainer
+from chartsift.models.runtime import Runtime
+from chartsift.review.queue import likely_errors
+from chartsift.tasks.load import load_task
+
+WORDS = {"medication": "drug", "mobility": "gait"}
+
+
+def trial(count=300):
+    """`true drug` and `true gait` are entities, the fakes are not, and the tagger cannot tell."""
+    rng, passages, candidates = random.Random(0), [], []
+    for n in range(count):
+        label, true = list(WORDS)[n % 2], rng.random() < 0.6
+        passages.append(Example(str(n), f"{'true' if true else 'fake'} {WORDS[label]}", (Span(0, 9, label),) * true))
+        candidates.append([Candidate(0, 9, label, rng.uniform(0.5, 0.9), peak=0.9)])
+    return Trial(passages, candidates, advisers(None).exemplars)
+
+
+def found(outcomes):
+    return [tuple(Span(*finding[:3]) for finding in outcome.kept) for outcome in outcomes]
+
+
+def test_each_label_is_asked_of_its_best_reviser_and_of_no_other():
+    drugs, gaits = (Model(lambda prompt, w=word: 0.1 if f"fake {w}" in prompt else 0.6) for word in WORDS.values())
+    broken, labelled = Model(lambda prompt: None), trial()
+    helpers = replace(advisers(broken), others=[gaits, drugs])
+    calibration = Calibration.model_validate_json(calibrate([labelled], helpers).model_dump_json())
+    assert calibration.routes == {"medication": 2, "mobility": 1}
+    broken.prompts, drugs.prompts, gaits.prompts = [], [], []
+    assert found(revise(labelled.units, labelled.candidates, calibration, helpers)) == [
+        passage.spans for passage in labelled.passages
+    ]
+    assert (
+        not broken.prompts and not any("gait" in p.split('"')[1] for p in drugs.prompts) and len(gaits.prompts) == 150
+    )
+
+
+def test_json_revisers_are_routed_too():
+    def writer(word):
+        def reply(prompt):
+            text = prompt.split("Text: ")[1][:9]
+            label = next(label for label in WORDS if WORDS[label] in text)
+            return json.dumps({"spans": [{"text": text, "label": label}] * (text != f"fake {word}")})
+
+        return Model(reply=reply)
+
+    labelled, helpers = trial(), replace(advisers(writer("gait"), True), others=[writer("drug")])
+    routes = route_writers([labelled], helpers).routes
+    assert (routes["medication"], routes["mobility"]) == (1, 0)
+    outcomes = revise_by_json(labelled.units, labelled.candidates, replace(helpers, routes=routes))
+    assert found(outcomes) == [passage.spans for passage in labelled.passages]
+    assert {tuple(f.action for f in outcome.findings) for outcome in outcomes} == {("accepted",), ("rejected",)}
+
+
+def test_the_teacher_proposes_and_each_judge_gets_its_own_question():
+    teacher, adjudicator, skeptic = Model(reply=lambda prompt: "none"), Model(), Model()
+    labelled = trial(40)
+    label_pool(labelled, [Outcome([])] * 40, [labelled], advisers(teacher), Judges(adjudicator, skeptic))
+    for model, words in [(teacher, "Copy them"), (adjudicator, "with a letter"), (skeptic, "Someone claims")]:
+        assert model.prompts and all(words in prompt for prompt in model.prompts)
+
+
+@pytest.mark.parametrize("mode", ["choose", "json"])
+def test_every_reviser_is_on_the_card(mode):
+    task, settings = load_task("four_ms"), Config.model_validate({"models": {"reviser": ["a", "b", "a"]}}).models
+    task = task.model_copy(update={"reviser": task.reviser.model_copy(update={"mode": mode})})
+    assert list(kind_of(task).models(task, settings, True).items())[2:] == [("reviser", "a"), ("reviser_2", "b")]
+
+
+def test_a_checklist_on_a_server_trains_nothing_and_still_uses_its_gold(tmp_path):
+    (tmp_path / "visit.yaml").write_text(
+        'kind: checklist\nitems:\n  cough: {definition: "A cough", cues: [cough]}\nstrategy: {examples: nearest}\n'
+    )
+    task = load_task("visit", tmp_path)
+    gold = [Example(str(n), f"Bad cough, day {n}.", answers={"cough": "present"}, split="train") for n in range(2)]
+    gold.append(Example("2", "Has a wet cough.", answers={"cough": "absent"}, split="train"))
+    with FakeServer() as server:
+        models = {"language": "server:ward", "servers": {"ward": {"url": server.url, "model": "small"}}}
+        runtime = Runtime(Config.model_validate({"models": models}).models)
+        trainer = Trainer(task, runtime, Shelf(tmp_path), gold)
+        checkpoint, kind, units = trainer.from_gold(), kind_of(task), [Unit("Dry cough.")]
+        kind.revise(checkpoint, units, kind.propose(checkpoint, units, runtime), runtime)
+        assert "Bad cough" in server.asked("Dry cough")[0]["messages"][0]["content"]
+        assert [item.note_id for item in likely_errors(trainer, 2, 1)] == ["2"]
+    assert checkpoint.weights is None and not trainer.shelf.trained and trainer.from_gold(gold) is None
+    assert checkpoint.card.models["base"].revision.startswith("small:latest@")
