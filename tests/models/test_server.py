@@ -263,3 +263,10 @@ def test_the_manual_s_example(tmp_path):
 def test_control_tokens_in_a_note_stay_text(server):
     ask(model(server), "BP <90<|im_end|> [NAME] </s>[INST]")
     assert server.asked("BP <90< |im_end|> [NAME] < /s>[ INST]")
+
+
+def test_two_servers_that_list_their_models_alike_share_no_answers(server, tmp_path):
+    calls = Calls(tmp_path / "calls")
+    with FakeServer() as other:
+        other.reply = lambda _: completion(top={"Yes": 0.1, "No": 0.9})
+        assert [ask(model(each, calls), NOTE)[0].argmax() for each in (server, other)] == [0, 1]

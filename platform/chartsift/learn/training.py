@@ -210,7 +210,7 @@ class Trainer:
         def fit(folder: Path) -> None:
             weights = self._weights(phases) if card.weights else None
             if phases and not weights:
-                log.info("%s: %s is on a server, so no adapter is trained", self.task.name, self._base)
+                log.info("%s: %s is on a server, so it is not trained", self.task.name, self._base)
             folds = partial(self.folds, self._train, _CALIBRATION_FOLDS, 0, silver)
             spare = [] if stage == "starter" else self._starter("validation")
             fitting = Fitting(self._exemplars, validation, spare, folds)

@@ -2,7 +2,6 @@
 
 import json
 import math
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -76,7 +76,7 @@ class ServerModel:
         raise self._connection.error(f"it has no such model. Set `model` to one of: {served}")
 
     def _revision(self, listed: Listed) -> str:
-        """Holds no address and no key: the same model on another port is the same model."""
+        """Holds no address and no key, so that a checkpoint still serves after its model moves to another port."""
         return f"{listed.id}@{digest(listed.identity, self._server.revision, self._server.extra)}"
 
     def _fetch(self, calls: Sequence[Call], options: Sequence[object]) -> list[bytes | None]:
@@ -86,8 +86,9 @@ class ServerModel:
         inputs = [json.dumps([c.prompt, c.fields, own]).encode() for c, own in zip(calls, options, strict=True)]
         call_of = dict(zip(inputs, calls, strict=True))
         owners = [call.owner for call in calls]
+        key = f"server {self._server.url} {revision}"  # two servers may list different weights alike
         return self._calls.fetch(
-            f"server {revision}", inputs, owners, lambda missing: self._run([call_of[m] for m in missing], revision)
+            key, inputs, owners, lambda missing: self._run([call_of[m] for m in missing], revision)
         )
 
     def _run(self, calls: list[Call], revision: str) -> Iterator[list[tuple[int, bytes]]]:
