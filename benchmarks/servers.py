@@ -43,7 +43,9 @@ def main() -> None:
             pairs = zip(runtime.language(f"server:{name}").choose(asked), local, strict=True)
             gaps = [abs(theirs[0] - ours[0]) for theirs, ours in pairs if theirs is not None]
             mean, most = (np.mean(gaps), max(gaps)) if gaps else (np.nan, np.nan)
-            print(f"{form}, {name}: {len(gaps)} of {len(asked)} answered; gap {mean:.3f} on average, {most:.3f} at most")
+            print(
+                f"{form}, {name}: {len(gaps)} of {len(asked)} answered; gap {mean:.3f} on average, {most:.3f} at most"
+            )
 
 
 if __name__ == "__main__":
