@@ -77,6 +77,7 @@ def export(
     import yaml
 
     import chartsift
+    from chartsift.models.server_settings import is_served
     from chartsift.project import Project
 
     if folder.exists() and any(folder.iterdir()):
@@ -85,6 +86,8 @@ def export(
     site = Project(root) if root else None
     checkpoint = _checkpoint(site, task, version) if site and version else chartsift.load(task, root).checkpoint
     if not checkpoint.weights and checkpoint.card.task.kind == "checklist":
+        if is_served(base := checkpoint.card.models["base"].name):
+            raise UserError(f"`{task}` is answered by {base}, and no adapter is trained for a model on a server.")
         raise UserError(f"This version of `{task}` is the untuned model. Name an adapter's with --version.")
     if not checkpoint.weights:
         raise UserError(f"`{task}` has no trained weights yet. Add gold to gold/{task}/, then `chartsift run`.")
@@ -141,6 +144,7 @@ def fetch(
     from chartsift.config import default_config
     from chartsift.kinds import kind_of
     from chartsift.models.hub import resolve
+    from chartsift.models.server_settings import is_served
     from chartsift.project import Project
     from chartsift.tasks.load import builtin_names, load_task
 
@@ -149,5 +153,9 @@ def fetch(
     settings = (site.config if site else default_config()).models
     tasks = [site.task(name) for name in site.task_names] if site else map(load_task, builtin_names())
     names = {name for task in tasks for name in kind_of(task).models(task, settings, True).values()}
-    for name in sorted(names | {settings.teacher_name} | ({settings.writer} if everything else set())):
-        show(f"{name}: {resolve(name).folder}")
+    names |= {settings.teacher_name, settings.adjudicator_name, settings.skeptic_name, settings.judge_name}
+    for name in sorted(names | ({settings.writer, *settings.reviser_names(settings.writer)} if everything else set())):
+        if is_served(name):  # not asked: it may be out of reach from where the downloads are made
+            show(f"{name}: on a server, so there is nothing to download")
+        else:
+            show(f"{name}: {resolve(name).folder}")

@@ -113,7 +113,8 @@ class Phrases:
         if (strategy := _strategy_of(checkpoint)) == "tagger":
             outcomes = _tagged(candidates)
         else:
-            model = runtime.language(checkpoint.card.models["base"].name)
+            base = checkpoint.card.models["base"]
+            model = runtime.language(base.name, revision=base.revision)
             outcomes = Prompter(self.task, strategy, model, load_worked(checkpoint.folder)).read(units)
         return [own if self.task.reads(unit.section) else _UNREAD for unit, own in zip(units, outcomes, strict=True)]
 

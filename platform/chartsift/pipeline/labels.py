@@ -74,7 +74,7 @@ def _hash(path: Path) -> str:
 
 def _settings(project: Project, name: str) -> str:
     config = project.config
-    folders = [Path(value) for _, value in config.models if isinstance(value, str) and Path(value).is_absolute()]
+    folders = [Path(model) for role in config.models.by_role.values() for model in role if Path(model).is_absolute()]
     local = [(str(path), path.stat().st_mtime_ns) for folder in folders for path in sorted(folder.glob("*"))]
     code = package_hash(), code_hash(f"tasks/builtin/{name}/**/*")
     return digest(config.models.model_dump(), local, config.learning.model_dump(), config.pins.get(name), code)
