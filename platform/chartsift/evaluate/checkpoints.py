@@ -37,8 +37,8 @@ def evaluate(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runti
     scored = [example for example, outcome in zip(examples, revised, strict=True) if outcome.status == "ok"]
     revised = [outcome for outcome in revised if outcome.status == "ok"]
     groups = [example.group for example in scored]
-    tallies = {kind.baseline: kind.tally(task, scored, _outcomes(checkpoint, scored, runtime, False))}
-    tallies["revised"] = kind.tally(task, scored, revised)
+    tallies = {kind.baseline: kind.tally(task, scored, _outcomes(checkpoint, scored, runtime, False), runtime)}
+    tallies["revised"] = kind.tally(task, scored, revised, runtime)
     results = {system: scores(tally, groups) for system, tally in tallies.items()}
     if scored:
         credit, predicted, gold = tallies["revised"][kind.headline(task)].T

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Calibration(Settings):
 
     revised: tuple[str, ...] = ()  # the labels that revision helps
     asked: tuple[str, ...] = ()  # of those, the ones where the language model adds to the exemplars
+    reach: float | None = None  # the model is asked only about calls that are this close, in log odds
     mends: bool = False
     routes: dict[str, int] = Field(default_factory=dict)  # each label's reviser, by its place; else the first
     with_model: Logistic | None = None
@@ -149,6 +150,10 @@ def features(doubts: Sequence[Hypothesis], likenesses: Sequence[Likeness]) -> Ma
     return np.array(rows, float)
 
 
+def close_calls(probabilities: Matrix, reach: float | None) -> NDArray[np.bool_]:
+    return np.array([reach is None or abs(logit(p) - logit(KEEP_AT)) <= reach for p in probabilities.tolist()], bool)
+
+
 def revise(
     units: Sequence[Unit], candidates: Sequence[list[Candidate]], calibration: Calibration, advisers: Advisers
 ) -> list[Outcome]:
@@ -156,23 +161,26 @@ def revise(
     doubts = hypotheses(advisers.task, units, candidates)
     doubts = [doubt for doubt in doubts if {doubt.label, doubt.candidate.label} <= set(calibration.revised)]
     probabilities: list[float] = []
+    asked: list[int] = []
     failed: set[int] = set()
     if doubts and calibration.without_model:
         likenesses = advisers.compare([doubt.mention for doubt in doubts])
         table, labels = features(doubts, likenesses), [doubt.label for doubt in doubts]
-        asked = [n for n, label in enumerate(labels) if label in calibration.asked]
+        weighed = calibration.without_model.probabilities(table, labels)
+        close = close_calls(weighed, calibration.reach)
+        asked = [n for n, label in enumerate(labels) if close[n] and label in calibration.asked]
         odds = np.zeros(len(doubts))
         for n, answer in zip(asked, advisers.ask([(doubts[n], likenesses[n]) for n in asked]), strict=True):
             if answer is None:
                 failed.add(doubts[n].unit)
             odds[n] = answer or 0.0
-        weighed = calibration.without_model.probabilities(table, labels)
         for place, fitted in enumerate([calibration.with_model, *calibration.with_others]):
             if fitted:
                 own = np.isin(labels, [name for name in calibration.asked if calibration.routes.get(name, 0) == place])
-                weighed = np.where(own, fitted.probabilities(np.column_stack([table, odds]), labels), weighed)
+                weighed = np.where(own & close, fitted.probabilities(np.column_stack([table, odds]), labels), weighed)
         probabilities = weighed.tolist()
-    findings = decide(advisers.task, candidates, list(zip(doubts, probabilities, strict=True)), calibration.asked)
+    seen = {(doubts[n].unit, doubts[n].candidate) for n in asked}
+    findings = decide(advisers.task, candidates, list(zip(doubts, probabilities, strict=True)), seen)
     if calibration.mends:
         findings, unanswered = mend(units, candidates, findings, advisers)
         failed |= unanswered
@@ -183,7 +191,7 @@ def decide(
     task: SpansTask,
     candidates: Sequence[list[Candidate]],
     weighed: Sequence[tuple[Hypothesis, float]],
-    asked: Sequence[str] = (),
+    asked: Collection[tuple[int, Candidate]] = (),
 ) -> list[list[Finding]]:
     options = defaultdict(list)
     for doubt, probability in weighed:
@@ -202,7 +210,7 @@ def decide(
                 action = "added"
             else:
                 action = "accepted" if label == candidate.label else "relabelled"
-            seen = any(name in asked for _, name in options[n, candidate])
+            seen = (n, candidate) in asked
             findings[n].append(Finding.of(candidate, action)._replace(label=label, score=probability, asked=seen))
     return findings
 

@@ -86,7 +86,13 @@ class Checklist:
 
         return [Outcome([finding(item, row) for item in task.items]) for row in candidates]
 
-    def tally(self, task: ChecklistTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
+    def tally(
+        self,
+        task: ChecklistTask,
+        examples: Sequence[Example],
+        outcomes: Sequence[Outcome],
+        runtime: Runtime | None = None,
+    ) -> Tally:
         accepted = {Inference(e.note_id, item, answer) for e in examples for item, answer in e.accepted.items()}
         return tally_answers(task, examples, outcomes, accepted)
 

@@ -98,7 +98,11 @@ class Kind(Protocol):
         """The first stage's results alone."""
         ...
 
-    def tally(self, task: Any, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally: ...
+    def tally(
+        self, task: Any, examples: Sequence[Example], outcomes: Sequence[Outcome], runtime: Runtime | None = None
+    ) -> Tally:
+        """With a runtime, also the measures that a model judges."""
+        ...
 
     def doubt(self, candidates: Sequence[Candidate]) -> float:
         """How much a person's labels for a text with these candidates would teach."""

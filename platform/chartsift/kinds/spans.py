@@ -137,7 +137,9 @@ class Spans:
             return _tagged(candidates)
         return [_NOTHING_TO_GO_BY] * len(candidates)
 
-    def tally(self, task: SpansTask, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Tally:
+    def tally(
+        self, task: SpansTask, examples: Sequence[Example], outcomes: Sequence[Outcome], runtime: Runtime | None = None
+    ) -> Tally:
         return tally_spans([e.spans for e in examples], [outcome.kept for outcome in outcomes], list(task.labels))
 
     def doubt(self, candidates: Sequence[Candidate]) -> float:

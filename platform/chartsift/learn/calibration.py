@@ -9,19 +9,22 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
-from chartsift.evaluate.spans import tally_spans
+from chartsift.evaluate.spans import HEADLINE, tally_spans
 from chartsift.evaluate.tally import MICRO, Counts, Measure, Tally, f1, paired
 from chartsift.extract.exemplars import Exemplars
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
 from chartsift.extract.json_reviser import revise_by_json
 from chartsift.extract.logistic import FEW_EXAMPLES, Logistic, Matrix, cross_fitted
-from chartsift.extract.reviser import Advisers, Calibration, Hypothesis, decide, features, hypotheses, mend
+from chartsift.extract.reviser import Advisers, Calibration, Hypothesis, close_calls, decide, features, hypotheses, mend
 from chartsift.gold.example import Example, overlap
 from chartsift.tasks.schema import SpansTask
 
 _LEAST_DOUBTS = 20
 _MOST_FAILED = 0.1  # of its calls, for a reviser to be given any label
 _HELPS = 0.7  # the share of paired resamples in which revision must beat the tagger
+# A question costs as much as tagging twenty messages, so the model must earn it: by this share of the log loss,
+_TRUER = 0.02
+_REACHES, _SPARED_F1 = (0.5, 1.0, 2.0), 0.002  # and it skips the clear calls while that costs no more than this
 
 
 class Trial(NamedTuple):
@@ -55,7 +58,7 @@ def load_trials(folder: Path, exemplars: Exemplars) -> list[Trial]:
 
 
 def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
-    task = advisers.task
+    task, always = advisers.task, advisers.task.reviser.always
     passages = [passage for trial in trials for passage in trial.passages]
     candidates = [row for trial in trials for row in trial.candidates]
     doubts, table, odds = _gather(trials, advisers)
@@ -84,16 +87,24 @@ def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
     probabilities = unaided
     for pool in pools:
         # A model is asked where it makes the probabilities truer, which shows on far less data than a change in F1.
-        helpful = [place for place, own in aided.items() if loss(own, pool) < loss(unaided, pool)]
+        helpful = [
+            place for place, own in aided.items() if always or loss(own, pool) < (1 - _TRUER) * loss(unaided, pool)
+        ]
         if ranked := [(-f1(_summed(tallies[place], pool)), loss(aided[place], pool), place) for place in helpful]:
             *_, best = min(ranked)
             routes |= dict.fromkeys(pool, best)
             probabilities = np.where(np.isin(labels, pool), aided[best], probabilities)
-    findings = decided(probabilities)
+
+    def within(reach: float | None) -> list[list[Finding]]:
+        return decided(np.where(close_calls(unaided, reach), probabilities, unaided))
+
+    enough = f1(tally(within(None))[HEADLINE]) - _SPARED_F1
+    reach = next((reach for reach in _REACHES if f1(tally(within(reach))[HEADLINE]) >= enough), None)
+    findings = within(reach)
     before, after = tally(decide(task, candidates, [])), tally(findings)
     # One label's counts are few, so a label needs only to be ahead, and the bar is on those labels together.
-    revised = [name for pool in pools if wins(after, before, "ent_type", pool) > 0.5 for name in pool]
-    if not revised or wins(after, before, "ent_type", revised) < _HELPS:
+    revised = [name for pool in pools if always or wins(after, before, "ent_type", pool) > 0.5 for name in pool]
+    if not always and (not revised or wins(after, before, "ent_type", revised) < _HELPS):
         return Calibration()
     units = [unit for trial in trials for unit in trial.units]
     mended = tally(mend(units, candidates, findings, replace(advisers, routes=routes))[0])
@@ -105,6 +116,7 @@ def calibrate(trials: Sequence[Trial], advisers: Advisers) -> Calibration:
     return Calibration(
         revised=tuple(revised),
         asked=tuple(routes),
+        reach=reach,
         mends=wins(mended, after, "strict", [MICRO]) >= _HELPS > wins(after, mended, "ent_type", [MICRO]),
         routes=routes,
         with_model=first,

@@ -10,7 +10,7 @@ from chartsift.extract.findings import Finding, Outcome, Unit
 from chartsift.extract.passages import around, one_line
 from chartsift.extract.prompts import YES_NO
 from chartsift.extract.words import find_quote
-from chartsift.models.language import LanguageModel, Question, Request, Sampling
+from chartsift.models.language import LanguageModel, Question, Request, Sampling, answer_of
 from chartsift.phrases.history import Stretch, histories
 from chartsift.phrases.wording import Worked, fill, shown
 from chartsift.tasks.phrases_schema import PhrasesTask, Prompt
@@ -99,8 +99,8 @@ def check_question(task: PhrasesTask, unit: Unit, start: int, end: int, label: s
 
 def read_quotes(reply: str, marked: bool) -> list[str] | None:
     """None for a reply with no answer in it: that is never "nothing found"."""
-    answer = re.sub(r"\A.*</think>", "", reply, flags=re.DOTALL)
-    answer = re.split(r"(?i)\banswer\W{0,2}:", answer)[-1]
+
+    answer = re.split(r"(?i)\banswer\W{0,2}:", answer_of(reply))[-1]
     if marked:
         quotes = re.findall(r"@([^@\n]*)@", answer)
     else:

@@ -49,6 +49,7 @@ class Revision(Settings):
     mode: Literal["choose", "json", "off"] = "choose"
     anchor: Probability = 0.9
     exemplars: int = Field(default=3, ge=0)
+    always: bool = False  # with `choose`: revise and ask for every label, whatever validation data says
     extra_spans: bool = True  # with `json`: whether the model may add spans beside the candidates
     message_filter: bool = True  # with `json`: whether only passages with a candidate go to the model
 
