@@ -103,3 +103,22 @@ def test_a_checklist_on_a_server_trains_nothing_and_still_uses_its_gold(tmp_path
         assert [item.note_id for item in likely_errors(trainer, 2, 1)] == ["2"]
     assert checkpoint.weights is None and not trainer.shelf.trained and trainer.from_gold(gold) is None
     assert checkpoint.card.models["base"].revision.startswith("small:latest@")
+
+
+def test_only_close_calls_go_to_the_model_and_a_useless_one_is_never_asked():
+    close = trial()
+    plain = [Example(f"p{n}", "junk drug") for n in range(150)]
+    hopeless = [[Candidate(0, 9, "medication", 0.05, tagged=False, peak=0.05)]] * 150
+    labelled = close._replace(passages=[*close.passages, *plain], candidates=[*close.candidates, *hopeless])
+    model = Model(lambda prompt: 0.6 if '"true' in prompt else 0.1)
+    calibration = calibrate([labelled], advisers(model))
+    model.prompts = []
+    outcomes = revise(labelled.units, labelled.candidates, calibration, advisers(model))
+    assert found(outcomes) == [passage.spans for passage in labelled.passages]
+    assert model.prompts and not any("junk" in prompt for prompt in model.prompts)
+    assert not any(finding.asked for outcome in outcomes[300:] for finding in outcome.findings)
+
+    useless = advisers(Model())
+    assert calibrate([labelled], useless).asked == ()
+    task = useless.task.model_copy(update={"reviser": useless.task.reviser.model_copy(update={"always": True})})
+    assert set(calibrate([labelled], replace(useless, task=task)).asked) == set(task.labels)

@@ -99,7 +99,6 @@ def check_question(task: PhrasesTask, unit: Unit, start: int, end: int, label: s
 
 def read_quotes(reply: str, marked: bool) -> list[str] | None:
     """None for a reply with no answer in it: that is never "nothing found"."""
-
     answer = re.split(r"(?i)\banswer\W{0,2}:", answer_of(reply))[-1]
     if marked:
         quotes = re.findall(r"@([^@\n]*)@", answer)

@@ -1,0 +1,20 @@
+import pytest
+import torch
+
+from chartsift.errors import UserError
+from chartsift.models.hardware import run_batches
+
+
+def holding(most):
+    def run(members, width):
+        if len(members) > most:
+            raise torch.OutOfMemoryError
+        return [(member, width) for member in members]
+
+    return [done for batch in run_batches("", dict.fromkeys(range(3, 14), 5), "cpu", run, 99) for done in batch]
+
+
+def test_a_batch_that_does_not_fit_is_halved_and_keeps_its_padding():
+    assert holding(2) == holding(99) == [(member, 8) for member in range(3, 14)]
+    with pytest.raises(UserError, match="too little memory"):
+        holding(0)
