@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from chartsift.config import AUTO, ModelSettings
+from chartsift.config import ModelSettings
 from chartsift.evaluate.tally import Measure, Tally
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
 from chartsift.extract.passages import cut
 from chartsift.gold.example import ADJUDICATION, Example, Span
 from chartsift.hashing import code_hash
 from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
-from chartsift.kinds.spans import Spans
+from chartsift.kinds.spans import Spans, encoder_for
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.learn.suspects import seconded, suspect_spans
 from chartsift.models.runtime import Runtime
@@ -28,7 +28,7 @@ from chartsift.phrases.worked import load_worked, pick_worked, save_worked
 from chartsift.review.items import Item
 from chartsift.tasks.phrases_schema import PhrasesTask, Prompt
 
-_ENCODER = "intfloat/e5-small-v2"
+
 _UNREAD = Outcome([], "skipped", "the note has none of the task's sections")
 _ONE_STAGE = Outcome([], "skipped", "this strategy has no tagger to answer alone")
 
@@ -45,7 +45,7 @@ class Phrases:
     def models(self, task: PhrasesTask, settings: ModelSettings, trained: bool) -> dict[str, str]:
         strategy = _strategy(task, settings.long_prompts, trained)
         if strategy == "tagger":
-            return {"base": _ENCODER if settings.tagger == AUTO else settings.tagger}
+            return {"base": encoder_for(task.name, settings)}
         return {"base": settings.language if strategy == "questions" else settings.writer}
 
     def training_key(self, task: PhrasesTask, phase: Phase, settings: ModelSettings) -> object:

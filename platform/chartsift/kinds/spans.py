@@ -50,7 +50,7 @@ class Spans:
         if not trained:
             return {}
         language = settings.writer if task.reviser.mode == "json" else settings.language
-        base = settings.tagger if settings.tagger != AUTO else _QUICK if starter_examples(task.name) else _DEEPER
+        base = encoder_for(task.name, settings)
         names = () if task.reviser.mode == "off" else settings.reviser_names(language)
         revisers = {f"reviser_{n}" if n > 1 else "reviser": name for n, name in enumerate(names, 1)}
         return {"base": base, "retriever": settings.retriever, **revisers}
@@ -172,6 +172,10 @@ class Spans:
         trials = load_trials(checkpoint.folder, exemplars)
         judges = Judges(runtime.language(settings.adjudicator_name), runtime.language(settings.skeptic_name))
         return label_pool(Trial(pool, candidates, exemplars), outcomes, trials, advisers, judges)
+
+
+def encoder_for(task: str, settings: ModelSettings) -> str:
+    return settings.tagger if settings.tagger != AUTO else _QUICK if starter_examples(task) else _DEEPER
 
 
 def _passages(examples: Sequence[Example]) -> list[Example]:

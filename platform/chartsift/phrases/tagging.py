@@ -10,7 +10,7 @@ from chartsift.phrases.history import Stretch, histories
 from chartsift.phrases.lessons import CHARS, anchor_lead, slot_lead
 from chartsift.tasks.phrases_schema import PhrasesTask
 
-ANCHOR_SCORE, SLOT_SCORE = 0.5, 0.6
+ANCHOR_SCORE, SLOT_SCORE = 0.3, 0.5
 
 
 def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:

@@ -59,3 +59,5 @@ labels:
     cues: [constant, intermittent, comes and goes, lasts, at night, worsening, improving]
     rules:
       - When it first began belongs to onset.
+training:
+  first: {epochs: 7}
