@@ -32,8 +32,10 @@ def piped(peer: Any, texts: Sequence[str], size: int) -> list[list[Span]]:
     return [[Span(e["start"], e["end"], e["entity_group"]) for e in own] for own in peer(list(texts), batch_size=size)]
 
 
-def peer_for(weights: Path, dtype: torch.dtype = torch.float32) -> Any:
-    return pipeline("token-classification", str(weights), aggregation_strategy="first", stride=32, dtype=dtype)
+def peer_for(weights: Path, dtype: torch.dtype = torch.float32, device: str = "cpu") -> Any:
+    return pipeline(
+        "token-classification", str(weights), aggregation_strategy="first", stride=32, dtype=dtype, device=device
+    )
 
 
 def _train(base: str, recipe: Recipe, count: int, folder: Path) -> Path:
