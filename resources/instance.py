@@ -5,25 +5,42 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import dagster as dg
-from filelock import FileLock, Timeout
+import yaml
+from filelock import FileLock
 
+from chartsift.errors import UserError
 from chartsift.hashing import digest
 from chartsift.models.hub import user_cache
 from chartsift.project import Project
+from chartsift.resources.cluster import CLUSTER_FILE, Cluster, is_cluster, is_held, need_extra, read_cluster
 from chartsift.store.files import write_text
 
+if TYPE_CHECKING:
+    from chartsift.resources.launcher import WorkerLauncher
+
 MONTHS = dg.DynamicPartitionsDefinition(name="month")
-TASK_TAG, LANE_TAG = "chartsift/task", "chartsift/lane"
+TASK_TAG, LANE_TAG, WORKER_TAG = "chartsift/task", "chartsift/lane", "chartsift/worker"
+COUNT_TAG = "chartsift/count"  # asks a run to leave the ids of the notes that reached a model
+_TAKEN_TAG, _OWNER_KEY = "chartsift/taken", "chartsift/project"
+_MONTH_TAG = "dagster/partition"
+_RANGE_TAGS = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 _UNDER_WAY = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 _GRACE_SECONDS = 30  # for a run to take its lock
 _SETTINGS = Path(__file__).with_name("dagster.yaml")
 
 
 def dagster_home(project: Project) -> Path:
-    home = project.cache / "dagster"
-    write_text(home / "dagster.yaml", _SETTINGS.read_text(encoding="utf-8"))
+    """In a cluster project this raises unless both servers can be used."""
+    home, settings = project.cache / "dagster", yaml.safe_load(_SETTINGS.read_bytes())
+    if is_cluster(project):
+        cluster = read_cluster(project)
+        join(project, cluster)
+        settings |= cluster.dagster_settings(project)
+        settings["concurrency"]["runs"]["max_concurrent_runs"] = -1  # the workers are the limit
+    write_text(home / "dagster.yaml", yaml.safe_dump(settings))
     if glob.escape(str(home)) == str(home):
         return home
     # Dagster reads its settings' path as a pattern, so under `Oak [copy]` it would find none and turn telemetry on.
@@ -32,6 +49,24 @@ def dagster_home(project: Project) -> Path:
     with suppress(FileExistsError):
         alias.symlink_to(home, target_is_directory=True)
     return alias
+
+
+def join(project: Project, cluster: Cluster) -> None:
+    """Checks the servers, and takes the database for this folder: two projects would fail each other's runs."""
+    need_extra()
+    from dagster_postgres import PostgresRunStorage
+
+    from chartsift.resources.launcher import check_servers
+
+    check_servers(cluster)
+    storage = PostgresRunStorage(cluster.dagster_settings(project)["storage"]["postgres"]["postgres_url"])
+    if (owner := storage.get_cursor_values({_OWNER_KEY}).get(_OWNER_KEY)) is None:
+        storage.set_cursor_values({_OWNER_KEY: str(project.root)})
+    elif owner != str(project.root):
+        raise UserError(
+            f"The database at {cluster.postgres} serves the project at {owner}. Mount that project at that path on "
+            f"every machine. A copy needs a database of its own, or no {CLUSTER_FILE}."
+        )
 
 
 def add_months(instance: dg.DagsterInstance, months: Iterable[str]) -> list[str]:
@@ -48,29 +83,43 @@ def run_lock(project: Project, run_id: str) -> FileLock:
     return FileLock(project.cache / "runs" / f"{run_id}.lock")
 
 
+def reached_file(project: Project, run_id: str) -> Path:
+    return project.cache / "runs" / f"{run_id}.json"
+
+
 def runs_under_way(instance: dg.DagsterInstance, project: Project) -> list[dg.DagsterRun]:
     """Marks killed runs as failed. Dagster would show them as started for ever, and they would block their lane."""
     living = []
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
-        run, silent = record.dagster_run, time.time() - record.update_timestamp.timestamp()
-        grace = _GRACE_SECONDS if record.start_time else 10 * _GRACE_SECONDS
-        if run.status != dg.DagsterRunStatus.QUEUED and silent > grace and _is_free(project, run.run_id):
-            if (fresh := instance.get_run_by_id(run.run_id)) and not fresh.is_finished:
-                instance.report_run_failed(fresh, "Its process is gone.")
-        else:
+        run = record.dagster_run
+        if not _is_gone(instance, project, record):
             living.append(run)
+        elif (fresh := instance.get_run_by_id(run.run_id)) and not fresh.is_finished:
+            instance.report_run_failed(fresh, "Its process is gone.")
     return living
 
 
-def _is_free(project: Project, run_id: str) -> bool:
-    try:
-        with run_lock(project, run_id).acquire(blocking=False):
-            return True
-    except Timeout:
+def _is_gone(instance: dg.DagsterInstance, project: Project, record: dg.RunRecord) -> bool:
+    run = record.dagster_run
+    since = time.time() - (_GRACE_SECONDS if record.start_time else 10 * _GRACE_SECONDS)
+    if run.status == dg.DagsterRunStatus.QUEUED or record.update_timestamp.timestamp() > since:
         return False
+    if is_held(run_lock(project, run.run_id).lock_file):
+        return False
+    if (task := run.tags.get("dagster-celery/task_id")) and not record.start_time and _TAKEN_TAG not in run.tags:
+        # A run may wait hours for a worker. Its grace starts when it is first missed in Redis: a tag resets the clock.
+        if not cast("WorkerLauncher", instance.run_launcher).is_waiting(task):
+            instance.add_run_tags(run.run_id, {_TAKEN_TAG: "true"})
+        return False
+    # A run lets go of its lock just after its last step, and just before it reports success.
+    events = instance.get_records_for_run(run.run_id, limit=1, ascending=False).records
+    return all(event.timestamp <= since for event in events)
 
 
 def range_tags(months: Sequence[str]) -> dict[str, str]:
-    if len(months) == 1:
-        return {"dagster/partition": months[0]}
-    return {"dagster/asset_partition_range_start": months[0], "dagster/asset_partition_range_end": months[-1]}
+    return {_MONTH_TAG: months[0]} if len(months) == 1 else {_RANGE_TAGS[0]: months[0], _RANGE_TAGS[1]: months[-1]}
+
+
+def months_of_run(run: dg.DagsterRun, order: Sequence[str]) -> Sequence[str]:
+    first, last = (run.tags.get(tag, run.tags.get(_MONTH_TAG)) for tag in _RANGE_TAGS)
+    return order[order.index(first) : order.index(last) + 1] if first in order and last in order else []

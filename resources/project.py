@@ -1,5 +1,6 @@
 """The project that every asset works on."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,9 @@ import dagster as dg
 from chartsift.errors import UserError
 from chartsift.pipeline.problems import attempt
 from chartsift.project import Project
-from chartsift.resources.instance import run_lock
+from chartsift.resources.cluster import WORKER_NAME
+from chartsift.resources.instance import COUNT_TAG, WORKER_TAG, reached_file, run_lock
+from chartsift.store.files import write_json
 
 T = TypeVar("T")
 
@@ -25,9 +28,14 @@ class ProjectResource(dg.ConfigurableResource):  # type: ignore[type-arg]
         if context.run is None:  # a sensor or a schedule
             yield self
             return
-        lock = run_lock(self.open(), context.run.run_id)
+        project, run_id = self.open(), context.run.run_id
+        lock = run_lock(project, run_id)
         with lock:
+            if context.instance and (worker := os.environ.get(WORKER_NAME)):
+                context.instance.add_run_tags(run_id, {WORKER_TAG: worker})
             yield self
+            if COUNT_TAG in context.run.tags:
+                write_json(reached_file(project, run_id), list(project.runtime.calls.reached))
         Path(lock.lock_file).unlink(missing_ok=True)
 
     def open(self) -> Project:

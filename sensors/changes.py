@@ -14,12 +14,13 @@ from chartsift.pipeline.months import unsectioned
 from chartsift.pipeline.patients import patients_hash
 from chartsift.pipeline.plan import intake_is_stale, learning_is_stale, months_to_serve, ranges, versions_of
 from chartsift.pipeline.pool import slow_inputs, slow_is_stale
-from chartsift.pipeline.publishing import publish_inputs, warehouse_is_stale
+from chartsift.pipeline.publishing import publish_inputs
 from chartsift.pipeline.status import open_problems
+from chartsift.resources.cluster import is_cluster
 from chartsift.resources.instance import add_months
+from chartsift.sensors.backfill import MONTHS_A_RUN, months_taken, serve_runs
 from chartsift.sensors.watch import Tick, request, watching
 
-_MONTHS_A_RUN = 6  # so that new notes never wait behind all of history
 _LONGEST_WAIT_TO_PUBLISH = 300
 
 
@@ -74,27 +75,29 @@ def change_sensors(jobs: Mapping[str, Any], outputs: Mapping[str, str]) -> list[
         project = tick.project
         order = add_months(tick.instance, months_of(project))
         for task in tasks(tick):
-            busy = tick.busy("section") or tick.busy("serve", task=task)
-            for run in ranges(months_to_serve(project, task)[:_MONTHS_A_RUN], order):
-                wanted = digest(
-                    versions_of(project, task),
-                    patients_hash(project),
-                    [project.store.need(f"sections/{m}").inputs for m in run],
-                )
-                if key := tick.triggers.due(f"{task}:{run[0]}", wanted, busy=busy):
-                    busy = True
-                    yield request(key, task, serve_keys(task, outputs[task]), run)
+            stale, taken = months_to_serve(project, task), months_taken(tick.runs, task, order)
+            if not is_cluster(project):  # one run at a time
+                stale, taken = stale[:MONTHS_A_RUN], set(order if tick.busy("serve", task=task) else ())
+            shared, keys = (versions_of(project, task), patients_hash(project)), {}
+            for month in stale:
+                wanted = digest(shared, project.store.need(f"sections/{month}").inputs)
+                if key := tick.triggers.due(f"{task}:{month}", wanted, busy=tick.busy("section") or month in taken):
+                    keys[month] = key
+            for months, tags in serve_runs(project, task, list(keys), order):
+                key = f"{task}:{digest([keys[month] for month in months])}"
+                yield request(key, task, serve_keys(task, outputs[task]), months, tags=tags)
 
     def new_results(tick: Tick) -> Iterator[dg.RunRequest]:
         """Publishes when the tables' inputs have changed, after the work upstream unless that takes long."""
         project = tick.project
-        if project.store.entry(RAW_NOTES) and warehouse_is_stale(project):
+        if not project.store.entry(RAW_NOTES):
+            return
+        wanted, wait, last = publish_inputs(project), 0, project.store.entry("warehouse")
+        if not (last and last.inputs == wanted and project.warehouse.exists()):
             failing = {step.split("/")[0] for step in open_problems(project)}
             pending = [task for task in tasks(tick) if task not in failing and _has_work(tick, task)]
             upstream = tick.busy("ingest", "section", "serve") or pending or unsectioned(project)
-            wanted, wait = publish_inputs(project), 0
             if upstream:  # counted from the last publication, so that a stream of changes cannot put it off
-                last = project.store.entry("warehouse")
                 wanted, wait = f"after {last and last.inputs}", _LONGEST_WAIT_TO_PUBLISH
             if key := tick.triggers.due("publish", wanted, wait, tick.busy("publish")):
                 yield request(key)

@@ -10,8 +10,9 @@ from chartsift.assets.serve import serve_keys
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.months import unsectioned
 from chartsift.pipeline.plan import months_to_serve, ranges
-from chartsift.resources.instance import add_months
+from chartsift.resources.instance import add_months, runs_under_way
 from chartsift.resources.project import ProjectResource
+from chartsift.sensors.backfill import months_taken, serve_runs
 from chartsift.sensors.watch import request
 
 
@@ -33,9 +34,12 @@ def schedules(jobs: Mapping[str, Any], outputs: Mapping[str, str], zone: str | N
         """Serves the months that are missing or stale, or that hold failed notes."""
         site = project.open()
         order = add_months(context.instance, months_of(site))
+        under_way = runs_under_way(context.instance, site)
         for task, output in outputs.items():
-            for run in ranges(months_to_serve(site, task, with_failures=True), order):
-                yield request(f"{task}:{run[0]}", task, serve_keys(task, output), run)
+            taken = months_taken(under_way, task, order)
+            stale = [month for month in months_to_serve(site, task, with_failures=True) if month not in taken]
+            for months, tags in serve_runs(site, task, stale, order):
+                yield request(f"{task}:{months[0]}", task, serve_keys(task, output), months, tags=tags)
 
     @dg.schedule(cron_schedule="0 3 * * 0", job=jobs["learn"], **shared)
     def weekly_silver() -> Iterator[dg.RunRequest]:

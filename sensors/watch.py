@@ -19,15 +19,15 @@ class Tick:
     def __init__(self, context: dg.SensorEvaluationContext, project: Project) -> None:
         self.project, self.instance = project, context.instance
         self.triggers = Triggers(context.cursor, time.time(), project.config.automation.attempts)
-        self._runs = runs_under_way(context.instance, project)
+        self.runs = runs_under_way(context.instance, project)
 
     def busy(self, *jobs: str, task: str | None = None, slow: bool = True) -> bool:
         """Whether one of these jobs is under way, for this task if one is named. Slow learning counts on request."""
-        runs = [run for run in self._runs if run.job_name in jobs and (slow or run.tags.get(LANE_TAG) != _SLOW)]
+        runs = [run for run in self.runs if run.job_name in jobs and (slow or run.tags.get(LANE_TAG) != _SLOW)]
         return any(not task or run.tags.get(TASK_TAG, task) == task for run in runs)
 
     def cancel_slow(self, task: str) -> None:
-        for run in self._runs:
+        for run in self.runs:
             if (run.tags.get(LANE_TAG), run.tags.get(TASK_TAG)) == (_SLOW, task):
                 self.instance.run_coordinator.cancel_run(run.run_id)
 
@@ -60,7 +60,8 @@ def request(
     assets: Sequence[dg.AssetKey] | None = None,
     months: Sequence[str] = (),
     slow: bool = False,
+    tags: dict[str, str] | None = None,
 ) -> dg.RunRequest:
-    tags = ({TASK_TAG: task} if task else {}) | (range_tags(months) if len(months) > 1 else {})
+    tags = (tags or {}) | ({TASK_TAG: task} if task else {}) | (range_tags(months) if len(months) > 1 else {})
     tags |= {LANE_TAG: _SLOW} if slow else {}
     return dg.RunRequest(key, tags=tags, asset_selection=assets, partition_key=months[0] if len(months) == 1 else None)

@@ -1,9 +1,12 @@
 import datetime
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import dagster as dg
+from sites import CONFIG, care_gold, relabelled
 
+from chartsift.pipeline import publishing
 from chartsift.project import Project
 from chartsift.resources import instance as instances
 from chartsift.sensors.wiring import definitions_for
@@ -60,3 +63,52 @@ def test_a_killed_run_is_marked_failed_and_a_living_one_is_not(site, monkeypatch
 def test_telemetry_is_off_whatever_the_folder_is_called(site):
     assert "[" in site.root.name
     assert not dg.DagsterInstance.from_config(str(instances.dagster_home(Project(site.root)))).telemetry_enabled
+
+
+def requests_of(sensor, project, instance):
+    definitions = definitions_for(project)
+    with dg.build_sensor_context(instance, resources=definitions.resources, definitions=definitions) as context:
+        return definitions.resolve_sensor_def(sensor).evaluate_tick(context).run_requests
+
+
+def test_a_correction_cancels_its_own_tasks_slow_run_and_no_other(site, monkeypatch):
+    site.write("chartsift.toml", CONFIG.replace("settle_seconds = 4", "settle_seconds = 0"))
+    project, stopped = Project(site.root), []
+    instance = dg.DagsterInstance.from_config(str(instances.dagster_home(project)))
+    monkeypatch.setattr(type(instance.run_launcher), "terminate", lambda _, run_id: stopped.append(run_id))
+
+    def under_way(job, task, lane):
+        tags = {instances.TASK_TAG: task, instances.LANE_TAG: lane}
+        return instance.add_run(dg.DagsterRun(job, tags=tags, status=dg.DagsterRunStatus.STARTED)).run_id
+
+    slow = under_way("learn", "care", "slow")
+    under_way("learn", "wounds", "slow")
+    under_way("serve", "care", "notes")
+    assert not requests_of("changed_labels", project, instance)
+    assert not stopped
+
+    site.write_gold(relabelled(care_gold()))
+    [request] = requests_of("changed_labels", project, instance)
+    assert request.tags[instances.TASK_TAG] == "care"
+    assert stopped == [slow]
+
+
+def test_the_publish_sensor_works_out_its_inputs_once(site, monkeypatch):
+    project, editions, edition = Project(site.root), [], publishing._edition
+    instance = dg.DagsterInstance.from_config(str(instances.dagster_home(project)))
+    assert not requests_of("new_results", project, instance)
+    site.write("sql/one.sql", "select 1 as one")
+    monkeypatch.setattr(publishing, "_edition", lambda project: editions.append(1) or edition(project))
+    assert len(requests_of("new_results", project, instance)) == len(editions) == 1
+
+
+def test_a_run_that_has_just_left_its_last_step_is_not_taken_for_killed(site):
+    project = Project(site.root)
+    instance = dg.DagsterInstance.from_config(str(instances.dagster_home(project)))
+    run = instance.add_run(dg.DagsterRun("ingest", status=dg.DagsterRunStatus.STARTED))
+    record = instance.get_run_record_by_id(run.run_id)
+    long_ago = datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC)
+    old = SimpleNamespace(dagster_run=record.dagster_run, start_time=long_ago.timestamp(), update_timestamp=long_ago)
+    assert instances._is_gone(instance, project, old)
+    instance.report_engine_event("A step ended.", run)
+    assert not instances._is_gone(instance, project, old)
