@@ -28,6 +28,7 @@ _CELERY = {
     "worker_disable_prefetch": True,  # a busy worker leaves the next run to an idle one
     "worker_redirect_stdouts": False,
     "broker_connection_max_retries": None,  # a worker outlasts a restart of Redis
+    "worker_cancel_long_running_tasks_on_connection_loss": False,  # and so does its run
     "broker_transport_options": {"priority_steps": [0, 9], "sep": ":", "max_retries": 3},
 }
 
@@ -36,7 +37,7 @@ class WorkerLauncher(CeleryRunLauncher):
     """Adds the password, which Dagster would otherwise copy into every message, and a queue for each version."""
 
     def __init__(self, default_queue: str, broker: str, inst_data: Any = None, **_: Any) -> None:
-        url = _redis_url(broker)
+        url = self._url = _redis_url(broker)
         settings = _CELERY | {"broker_read_url": url, "broker_write_url": url}  # these outrank CELERY_BROKER_URL
         # Results are named by the code that made them, so other code's would be stale at once.
         super().__init__(f"{default_queue}-{package_hash()}", url, config_source=settings, inst_data=inst_data)
@@ -58,7 +59,7 @@ class WorkerLauncher(CeleryRunLauncher):
 
     def is_waiting(self, task: str) -> bool:
         """Whether a run's message is still in Redis."""
-        with _redis(self.broker) as client:
+        with _redis(self._url) as client:
             queues = [client.lrange(self.default_queue + priority, 0, -1) for priority in ("", ":9")]
         return any(task.encode() in message for queue in queues for message in queue)
 

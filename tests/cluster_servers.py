@@ -68,7 +68,7 @@ def running_servers():
         if "user" in user:
             for path in (folder, folder / "password"):
                 shutil.chown(path, "nobody")
-        setup = ["-D", "data", "-U", "sift", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-locale"]
+        setup = ["-D", "data", "-U", "sift", "-A", "md5", "--pwfile=password", "-E", "UTF8", "--no-locale"]
         subprocess.run([initdb, *setup, "--no-sync"], check=True, stdout=subprocess.DEVNULL, **user)
 
         port = free_port()

@@ -12,8 +12,13 @@ from contextlib import contextmanager, suppress
 import dagster as dg
 import pytest
 from cluster_servers import PASSWORDS, free_port, running_servers, until
+from dagster._core.definitions.job_base import InMemoryJob
+from dagster._core.execution.api import execute_run_iterator
 from sites import WOUNDS, Site
 
+from chartsift.cli.runner import Runner
+from chartsift.errors import UserError
+from chartsift.pipeline.plan import versions_of
 from chartsift.project import Project
 from chartsift.resources import instance as instances
 from chartsift.resources.cluster import worker_lock, workers
@@ -41,7 +46,9 @@ def unread(tmp_path_factory):
     site.write("chartsift.toml", "")
     site.write("tasks/wounds.yaml", WOUNDS)
     site.write_notes(NOTES)
-    site.run("--to", "2000-01")
+    runner = Runner(Project(site.root))
+    runner.notes()
+    runner.learn("wounds")
     return site
 
 
@@ -79,8 +86,9 @@ class Gate:
     """A pipe in place of a month's pointer. The run that reads it stops there, with its later months stored."""
 
     def __init__(self, site, month):
-        place = f"wounds/served/{site.version('wounds')}/coverage/{month}"
-        self.path = Project(site.root).store.root / place / "current.json"
+        project = Project(site.root)
+        place = f"wounds/served/{versions_of(project, 'wounds').champion}/coverage/{month}"
+        self.path = project.store.root / place / "current.json"
         self.path.parent.mkdir(parents=True)
         os.mkfifo(self.path)
 
@@ -139,8 +147,9 @@ def test_a_backfill_spreads_over_two_workers_and_survives_one_being_killed(share
     ]
     local = Site(shutil.copytree(unread.root, tmp_path / "local"))
     assert summary == local.run()
-    assert tables(shared) == tables(local)
-    assert len(tables(local)["entities"]) == 18
+    expected = tables(local)
+    assert tables(shared) == expected
+    assert len(expected["entities"]) == 18
 
     sent, held = shared.servers.all_that_redis_was_sent(), shared.servers.all_that_postgres_holds()
     assert sent.count('"task": "execute_job"') >= 3
@@ -159,14 +168,24 @@ def bodies(sent):
     return "".join(base64.b64decode(body).decode() for body in found)
 
 
-def test_ctrl_c_stops_the_run_on_the_worker_which_then_takes_the_next(shared, tmp_path):
+def test_ctrl_c_in_run_stops_its_run_at_once_and_sigterm_to_a_worker_lets_one_finish(shared, tmp_path, monkeypatch):
     instance, gate = instance_of(shared), Gate(shared, "2026-05")
     with started(shared, tmp_path / "worker.log", "cluster", "worker") as worker:
         with started(shared, tmp_path / "run.log", "run") as run:
             until(gate.is_reached)
             run.send_signal(signal.SIGINT)
             assert run.wait(240) == 130
-        shared.run()
+        second = Gate(shared, "2026-02")
+
+        def stop_worker_in_mid_run(_):
+            until(second.is_reached)
+            worker.terminate()
+            second.open()
+            assert worker.wait(240) == 0
+
+        monkeypatch.setattr("chartsift.cli.spread.sleep", stop_worker_in_mid_run)
+        runner = Runner(Project(shared.root))
+        runner.serve("wounds", lambda _: True)
         gate.open()
     assert serving(instance) == [(MONTHS, "CANCELED", worker.pid), (MONTHS[:5], "SUCCESS", worker.pid)]
 
@@ -184,10 +203,11 @@ def test_a_run_may_wait_in_redis_for_any_time_but_not_be_lost_from_it(shared, mo
             _redis(instance.run_launcher.broker).flushdb()
 
     monkeypatch.setattr(spread, "sleep", pause)
+    shared.write("chartsift.toml", "[automation]\nattempts = 2")
     with worker_lock(project, "busy"), worker_lock(project, "busier"):
         assert "lost on a worker, at the last attempt" in shared.error("run")
     assert looks[:3] == [["STARTING"] * 2] * 3
-    assert [state for _, state, _ in serving(instance)] == ["FAILURE"] * 6
+    assert [state for _, state, _ in serving(instance)] == ["FAILURE"] * 4
 
 
 def test_the_sensor_shares_out_the_months_that_no_run_has(shared):
@@ -205,6 +225,25 @@ def test_the_sensor_shares_out_the_months_that_no_run_has(shared):
     assert len({request.tags["chartsift/lane"] for request in requests}) == 2
 
 
+def test_a_fault_in_a_workers_step_is_told_and_not_tried_again(shared, monkeypatch):
+    from chartsift.cli import spread
+
+    project, instance = Project(shared.root), instance_of(shared)
+
+    def work(_):
+        [run] = instance.get_runs(dg.RunsFilter(job_name="serve"))
+        job = definitions_for(project).resolve_job_def("serve")
+        list(execute_run_iterator(InMemoryJob(job), run, instance))
+
+    def no_model(*_):
+        raise UserError("The model is not on this machine.")
+
+    monkeypatch.setattr(spread, "sleep", work)
+    monkeypatch.setattr("chartsift.pipeline.serving.kind_of", no_model)
+    with worker_lock(project, "this"):
+        assert shared.error("run") == "The model is not on this machine."
+
+
 def test_each_fault_of_the_servers_is_named(shared, tmp_path, monkeypatch):
     copy = Site(shutil.copytree(shared.root, tmp_path / "copy"))
     assert f"serves the project at {shared.root}" in copy.error("run")
@@ -219,6 +258,9 @@ def test_each_fault_of_the_servers_is_named(shared, tmp_path, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         place = f"127.0.0.1:{closed.getsockname()[1]}"
         shared.write("cluster.toml", f'redis = "redis://{place}"\npostgres = "postgresql://{place}/x"')
+        with monkeypatch.context() as in_mid_run:
+            in_mid_run.setattr("chartsift.cli.runner.Runner.everything", lambda *_: 1 / 0)
+            assert "PostgreSQL at" in shared.error("run")
         status = shared.invoke("status")
         assert status.exit_code == 1
         for told in (shared.error("run"), shared.error("ui", "--port", free_port()), status.stdout):

@@ -3,6 +3,8 @@
 import os
 import shlex
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -69,6 +71,23 @@ def worker(project: ProjectOption = Path()) -> None:
             launcher.celery.worker_main(["--quiet", "worker", "--queues", launcher.default_queue, *options])
         finally:
             Path(lock.lock_file).unlink(missing_ok=True)
+
+
+@contextmanager
+def naming_lost_servers(project: "Project") -> Iterator[None]:
+    """A server that goes away under a command is named, in place of whichever library's traceback."""
+    from chartsift.resources.cluster import is_cluster, read_cluster
+
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception:
+        if is_cluster(project):
+            from chartsift.resources.launcher import check_servers
+
+            check_servers(read_cluster(project))
+        raise
 
 
 def with_cluster(project: "Project", report: "Status") -> "Status":

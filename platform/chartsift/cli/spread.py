@@ -1,6 +1,5 @@
 """`run` in a cluster project: hands a task's months to the workers, waits, and hands out again what is lost."""
 
-
 from collections import Counter
 from collections.abc import Mapping
 from time import monotonic, sleep
@@ -16,7 +15,7 @@ from chartsift.pipeline.graph import shape_of
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.plan import months_to_serve
 from chartsift.project import Project
-from chartsift.resources.cluster import no_worker, read_cluster, workers
+from chartsift.resources.cluster import no_worker, workers
 from chartsift.resources.instance import (
     COUNT_TAG,
     TASK_TAG,
@@ -26,7 +25,6 @@ from chartsift.resources.instance import (
     reached_file,
     runs_under_way,
 )
-from chartsift.resources.launcher import check_servers
 from chartsift.sensors.backfill import months_taken, serve_runs
 from chartsift.store.files import read_json
 
@@ -58,10 +56,8 @@ class Spread:
             while self._look():
                 sleep(_POLL_SECONDS)
         except (KeyboardInterrupt, UserError):
-            self._cancel()
-            raise
-        except Exception:
-            check_servers(read_cluster(self._project))  # names the server, if one has gone
+            for run_id in self._launched:
+                self._instance.run_launcher.terminate(run_id)
             raise
         return self._errors
 
@@ -128,10 +124,6 @@ class Spread:
         events = self._instance.all_logs(run_id, dg.DagsterEventType.STEP_FAILURE)
         told = (event.get_dagster_event().step_failure_data.user_failure_data for event in events)
         return [failure.description for failure in told if failure and failure.description]
-
-    def _cancel(self) -> None:
-        for run_id in self._launched:
-            self._instance.run_launcher.terminate(run_id)
 
     def _about(self, months: list[str]) -> str:
         return f"{self._task}, {min(months)}" + (f" to {max(months)}" if len(months) > 1 else "")
