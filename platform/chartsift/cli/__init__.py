@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from chartsift.cli import labels, models, projects, queries, ui
+from chartsift.cli import cluster, labels, models, projects, queries, ui
 from chartsift.cli.output import say
 from chartsift.errors import UserError
 
@@ -31,6 +31,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(models.app, name="models")
+app.add_typer(cluster.app, name="cluster")
 
 
 class _Say(logging.Handler):

@@ -66,6 +66,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Bring everything up to date, through Dagster."""
+    from chartsift.cli.cluster import naming_lost_servers
     from chartsift.cli.runner import Runner
     from chartsift.pipeline.status import rejections, totals
     from chartsift.project import Project
@@ -80,7 +81,8 @@ def run(
     site.runtime.calls.reached.clear()
     site.shelf.trained.clear()
     # `undated` sorts after every month, so any range leaves it out.
-    runner.everything(full, lambda month: not (first or last) or (first or "") <= month <= (last or "9999-12"))
+    with naming_lost_servers(site):
+        runner.everything(full, lambda month: not (first or last) or (first or "") <= month <= (last or "9999-12"))
     counts = totals(site)
     summary = counts | {"inferred": len(site.runtime.calls.reached), "trained": sorted(site.shelf.trained)}
     if as_json:
@@ -98,10 +100,12 @@ def run(
 
 def status(project: ProjectOption = Path(), as_json: JsonOption = False) -> None:
     """Say what is stale, rejected or failed, and why."""
+    from chartsift.cli.cluster import with_cluster
     from chartsift.pipeline.status import status_of
     from chartsift.project import Project
 
-    report = status_of(Project(project))
+    site = Project(project)
+    report = with_cluster(site, status_of(site))
     if as_json:
         print_json(report._asdict())
     else:

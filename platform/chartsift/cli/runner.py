@@ -13,6 +13,7 @@ from chartsift.pipeline.plan import intake_is_stale, learning_is_stale, months_t
 from chartsift.pipeline.publishing import warehouse_is_stale
 from chartsift.pipeline.status import table_faults
 from chartsift.project import Project
+from chartsift.resources.cluster import is_cluster
 
 if TYPE_CHECKING:
     import dagster as dg
@@ -62,6 +63,11 @@ class Runner:
 
     def serve(self, task: str, wanted: Callable[[str], bool]) -> None:
         stale = [month for month in months_to_serve(self.project, task, with_failures=True) if wanted(month)]
+        if stale and is_cluster(self.project):
+            from chartsift.cli.spread import Spread
+
+            self.errors += Spread(self.project, self._instance, self._definitions, task, _QUIET).serve(stale)
+            return
         for months in self._ranges(stale):
             from chartsift.assets.serve import serve_keys
 
