@@ -1,8 +1,22 @@
 -- A checklist item in a note, by the task's rule, with the section and the words that stand for it.
 -- test: unique task, note_id, item
+with quoted as (
+    select answers.*, patient_id, facility, written_at, notes.text[evidence_start + 1:evidence_end] as evidence
+    from raw_note_answers as answers
+    join notes using (note_id)
+),
+
+copies as (
+    select task, note_id, item, first(note_id) over same as copied_from, first(written_at) over same as first_written_at
+    from (select *, regexp_extract_all(lower(evidence), '[\pL\pN]+') as words from quoted), raw_settings
+    where patient_id is not null and written_at is not null and len(words) >= copy_words
+    window same as (partition by task, facility, patient_id, item, words order by written_at, note_id)
+    qualify written_at > first_written_at
+)
+
 select
     task, note_id, item, answer, probability, evidence_start, evidence_end, model_version, section,
-    notes.text[evidence_start + 1:evidence_end] as evidence, source, decided_by, decision_id
-from raw_note_answers
-join notes using (note_id)
+    evidence, source, decided_by, decision_id, copied_from, first_written_at
+from quoted
+left join copies using (task, note_id, item)
 order by task, note_id, item

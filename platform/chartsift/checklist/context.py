@@ -22,7 +22,7 @@ def whole_words(patterns: Iterable[str]) -> re.Pattern[str]:
     return _compiled(tuple(patterns))
 
 
-_TRIGGERS = {name: (whole_words(t["before"]), whole_words(t["after"])) for name, t in _DATA["triggers"].items()}
+TRIGGERS = {name: (whole_words(t["before"]), whole_words(t["after"])) for name, t in _DATA["triggers"].items()}
 _NOT_TRIGGERS = whole_words(_DATA["not_triggers"])
 PRESENT_TIME = whole_words(_DATA["present_time"])
 ALL_CLEAR = whole_words(_DATA["all_clear"])
@@ -43,14 +43,19 @@ def clause(sentence: str, start: int, end: int) -> tuple[int, int]:
     return first, last
 
 
+def masked(text: str) -> str:
+    """Blanks out the phrases that only look like triggers. Offsets hold."""
+    return _NOT_TRIGGERS.sub(lambda match: "_" * len(match[0]), text)
+
+
 def contexts(sentence: str, start: int, end: int) -> set[str]:
     """`sentence` is on one line. Words inside the mention are no triggers, so "no appetite" is not denied."""
     first, last = clause(sentence, start, end)
-    plain = _NOT_TRIGGERS.sub(lambda match: "_" * len(match[0]), sentence[first:last])
+    plain = masked(sentence[first:last])
     before, after = plain[: start - first], plain[end - first :].rstrip(". ")
     return {
         name
-        for name, (leading, trailing) in _TRIGGERS.items()
+        for name, (leading, trailing) in TRIGGERS.items()
         if leading.search(before)
         or ((match := trailing.search(after)) and len(after[: match.start()].split()) <= _REACH_AFTER)
     }

@@ -14,13 +14,14 @@ from chartsift.pipeline.labels import stored_gold
 from chartsift.pipeline.months import sectioned
 from chartsift.pipeline.overrides import overrides
 from chartsift.pipeline.plan import published_versions, version_to_publish
+from chartsift.pipeline.surveillance import surveillance_entries, surveillance_inputs
 from chartsift.project import Project
 from chartsift.report.pages import write_reports
 from chartsift.store.files import replacing, write_json
 from chartsift.store.schema import SOURCES
 from chartsift.store.sql_models import files_read, sql_models
 from chartsift.store.tables import Entry
-from chartsift.store.warehouse import Built, build_warehouse, open_warehouse
+from chartsift.store.warehouse import Built, build_warehouse, open_warehouse, prefer_built_in
 
 
 class Edition(NamedTuple):
@@ -58,7 +59,7 @@ def _edition(project: Project) -> Edition:
     models = [(m.sql, m.fault, [file_hash(f) for f in files_read(m, project.root)]) for m in sql_models(project.sql)]
     code = code_hash("pipeline/*.py", "store/*.py", "report/**/*", "checklist/roll_up.py")
     contents = {source: [entry.version for entry in own] for source, own in entries.items() if own}
-    return Edition(versions, entries, digest(versions, contents, learned, models, code))
+    return Edition(versions, entries, digest(versions, contents, learned, models, code, surveillance_inputs(project)))
 
 
 def publish_inputs(project: Project) -> str:
@@ -76,6 +77,7 @@ def publish(project: Project) -> tuple[Entry, dict[str, Built]]:
         with replacing(project.warehouse) as draft:
             built = build_warehouse(draft, sql_models(project.sql), _files(project, edition), project.warehouse)
             with open_warehouse(draft) as db:
+                prefer_built_in(db)
                 write_reports(db, project.reports)
             # A log that a writer left beside the old file would make the new one unopenable.
             project.warehouse.with_name(f"{project.warehouse.name}.wal").unlink(missing_ok=True)
@@ -102,7 +104,9 @@ def _files(project: Project, edition: Edition) -> dict[str, list[Path]]:
         for source, frame in _task_tables(project, name, edition).items():
             frames[source].append(frame)
     extra = {source: project.store.put(f"warehouse/{source}", pl.concat(own), "") for source, own in frames.items()}
-    return {s: [e.file for e in [*edition.entries.get(s, []), extra[s]] if e.file] for s in SOURCES}
+    versions = {name: shown["version"] for name, shown in edition.versions.items()}
+    derived = surveillance_entries(project, versions, extra["overrides"])
+    return {s: [e.file for e in [*edition.entries.get(s, []), *derived.get(s, []), extra[s]] if e.file] for s in SOURCES}
 
 
 def _task_tables(project: Project, name: str, edition: Edition) -> dict[str, pl.DataFrame]:

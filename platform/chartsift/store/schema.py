@@ -6,12 +6,16 @@ import polars as pl
 
 from chartsift.evaluate.tally import Score
 from chartsift.extract.findings import Finding
+from chartsift.meaning.mentions import Meaning
+from chartsift.meaning.naming import Clue
+from chartsift.meaning.roster import STAY_SCHEMA
+from chartsift.meaning.settings import NUMBERS
 from chartsift.notes.read import NOTE_SCHEMA, REJECTED_SCHEMA
 from chartsift.store.records import columns_of
 
 
 class Source(NamedTuple):
-    asset: str  # what makes it; `{task}` stands for each task, and `{output}` for the last asset of its serving
+    asset: str  # what makes it, if any; `{task}` stands for each task, and `{output}` for the last asset of its serving
     columns: dict[str, Any]
 
     def frame(self, rows: Any = ()) -> pl.DataFrame:
@@ -66,6 +70,27 @@ SOURCES = {
             **_text("old_version", "new_version"),
         },
     ),
+    "meanings": Source(
+        "{task}/{output}",
+        {
+            **_text("task", "note_id", "label", "source", "text_hash"),
+            **_EXTENT,
+            **columns_of(Meaning),
+        },
+    ),
+    "clues": Source("notes", {"note_id": pl.String, **columns_of(Clue)}),
+    "roster": Source("", STAY_SCHEMA),
+    "concepts": Source(
+        "",
+        {
+            "concept": pl.String,
+            **dict.fromkeys(["problem", "wish", "event"], pl.Boolean),
+            **dict.fromkeys(["level", "episode_hours"], pl.Int64),
+        },
+    ),
+    "drug_classes": Source("", _text("ingredient", "drug_class")),
+    "shifts": Source("", {"shift": pl.String, "starts": pl.Int64}),  # minutes after midnight
+    "settings": Source("", {**_text("care_task", "default_facility"), **dict.fromkeys(NUMBERS, pl.Int32)}),
     "tasks": Source("{task}/champion", _text("task", "kind", "model_version", "previous_version", "champion", "why")),
     "overrides": Source(
         "{task}/gold",

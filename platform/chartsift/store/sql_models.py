@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from importlib.resources import files
@@ -14,7 +15,9 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from chartsift.config import read_settings_text
 from chartsift.errors import UserError
+from chartsift.store.warehouse import BUILT_IN
 
+PACKAGE = Path(str(files("chartsift.dbt_like_sql") / "__init__.py")).parent
 _TEST = re.compile(r"(unique|not_null|accepted_values|holds) (.+)")
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 
@@ -33,6 +36,12 @@ class SqlModel(NamedTuple):
     tests: tuple[Test, ...] = ()
     strings: frozenset[str] = frozenset()  # any of them may name a file that it reads
     fault: str | None = None  # why a site's file cannot be built
+    displaced: bool = False  # a site's file has this built-in model's name
+
+    @property
+    def key(self) -> str:
+        """Its name among all models, which is also how SQL reaches it."""
+        return f"{BUILT_IN}.{self.name}" if self.displaced else self.name
 
     @property
     def staging(self) -> bool:
@@ -53,13 +62,20 @@ def files_read(model: SqlModel, root: Path) -> list[Path]:
     return sorted(path for path in named if path.is_file())
 
 
+def _built_in(taken: Collection[str]) -> dict[str, SqlModel]:
+    """A surveillance model gives up a name that the site has `taken`, and its readers follow it."""
+    parsed = [
+        _parse(path.stem, path.relative_to(PACKAGE).as_posix(), path.read_text("utf-8"))
+        for path in sorted(PACKAGE.rglob("*.sql"))
+    ]
+    parsed = [model._replace(displaced=model.name in taken and "/surveillance/" in model.file) for model in parsed]
+    keys = {model.name: model.key for model in parsed}
+    return {model.key: model._replace(reads=frozenset(keys.get(t, t) for t in model.reads)) for model in parsed}
+
+
 def sql_models(folder: Path) -> list[SqlModel]:
     """The built-in models, then those in a site's folder, each after the ones that it reads."""
-    package = Path(str(files("chartsift.dbt_like_sql") / "__init__.py")).parent
-    models = {
-        p.stem: _parse(p.stem, f"{p.parent.name}/{p.name}", p.read_text("utf-8"))
-        for p in sorted(package.glob("*/*.sql"))
-    }
+    models = _built_in({path.stem.lower() for path in site_sql(folder)})
     for path in site_sql(folder):
         name, file = path.stem.lower(), f"sql/{path.relative_to(folder).as_posix()}"
         try:
@@ -69,7 +85,7 @@ def sql_models(folder: Path) -> list[SqlModel]:
                     f"{file}: its name is taken or is no table name. Rename it, in letters, digits and `_`."
                 )
             models[name] = _parse(name, file, read_settings_text(path))
-            checks = [f"{model.name}_{test.name}" for model in models.values() for test in model.tests]
+            checks = [f"{model.key}_{test.name}" for model in models.values() for test in model.tests]
             if len(set(checks)) < len(checks):  # Dagster joins the two names like this
                 raise UserError(f"{file}: one of its tests has the name of another table's. Rename the file.")
         except UserError as error:
@@ -95,7 +111,8 @@ def _parse(name: str, file: str, sql: str) -> SqlModel:
         raise UserError(f"{file}: a model is one SELECT. Remove any other statement.")
     # By scope, since a CTE may be named after the table that it reads.
     sources = (source for scope in traverse_scope(statements[0]) for source in scope.sources.values())
-    reads = frozenset(source.name.lower() for source in sources if isinstance(source, exp.Table))
+    tables = (source for source in sources if isinstance(source, exp.Table))
+    reads = frozenset((f"{BUILT_IN}." if t.db.lower() == BUILT_IN else "") + t.name.lower() for t in tables)
     header = re.match(r"(?:\s*--.*\n)*", sql)
     comments = [line.strip().removeprefix("--").strip() for line in header[0].splitlines()] if header else []
     tests = [_test(name, file, line[5:].strip()) for line in comments if line.startswith("test:")]

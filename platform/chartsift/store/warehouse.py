@@ -13,6 +13,7 @@ from chartsift.errors import UserError
 if TYPE_CHECKING:
     from chartsift.store.sql_models import SqlModel
 
+BUILT_IN = "builtin"  # the schema of the built-in tables whose names a site's files have taken
 # DuckDB would otherwise download an extension that a query hints at.
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 # These are about the SQL's own words. Other errors quote the values that they met.
@@ -36,6 +37,11 @@ def open_warehouse(path: Path, read_only: bool = True) -> duckdb.DuckDBPyConnect
         ) from None
 
 
+def prefer_built_in(db: duckdb.DuckDBPyConnection, prefer: bool = True) -> None:
+    """Makes a name mean the built-in table, even where a site's table has it."""
+    db.execute(f"set search_path = '{BUILT_IN + ',' if prefer else ''}main'")
+
+
 def build_warehouse(
     draft: Path, models: Sequence["SqlModel"], sources: Mapping[str, Sequence[Path]], published: Path
 ) -> dict[str, Built]:
@@ -44,13 +50,16 @@ def build_warehouse(
     with open_warehouse(draft, read_only=False) as db:
         db.execute("set memory_limit = '2GB'")
         db.execute("set file_search_path = ?", [str(published.parent)])
+        db.execute(f"create schema {BUILT_IN}")
         for name, paths in sources.items():
-            db.register(f"raw_{name}", db.read_parquet([glob.escape(str(p)) for p in paths], hive_partitioning=False))
+            # By name, since an earlier version's files may lack a column.
+            files = [glob.escape(str(path)) for path in paths]
+            db.register(f"raw_{name}", db.read_parquet(files, hive_partitioning=False, union_by_name=True))
         for model in models:
             fault = model.fault
             try:
                 if not fault:
-                    built[model.name] = _build(db, model)
+                    built[model.key] = _build(db, model)
             except duckdb.Error as error:
                 if model.built_in:
                     raise
@@ -58,14 +67,17 @@ def build_warehouse(
                 fault = f"{model.file}: {cause}. Try it with `chartsift sql`, and mend the file."
             if fault:
                 built[model.name] = Built(0, {}, fault)
+                prefer_built_in(db, False)
                 _carry_over(db, model.name, published)
     return built
 
 
 def _build(db: duckdb.DuckDBPyConnection, model: "SqlModel") -> Built:
-    db.execute(f'create {"temp view" if model.staging else "table"} "{model.name}" as {model.sql}')
+    prefer_built_in(db, model.built_in)
+    table = f'{BUILT_IN if model.displaced else "temp" if model.staging else "main"}."{model.name}"'
+    db.execute(f"create {'temp ' if table.startswith('temp') else ''}table {table} as {model.sql}")
     if not model.staging:
-        db.execute(f'comment on table "{model.name}" is {_literal(model.description)}')
+        db.execute(f"comment on table {table} is {_literal(model.description)}")
     broken = {test.name: db.execute(test.query).fetchall()[0][0] for test in model.tests}
     return Built(db.execute(f'select count(*) from "{model.name}"').fetchall()[0][0], broken)
 

@@ -1,0 +1,209 @@
+# What each column of the warehouse holds. A name means the same in every table, unless `table.column` says otherwise.
+action: accept, add, remove, relabel or another decision; see labels.md
+adjudicator_score: The adjudicating model's probability that the span is right
+admitted: The first day of the stay, from the roster
+alert_id: Names an alert by its facility, resident and day raised, so it outlasts a rebuild
+alert_raised_at: When the alert that this is evidence for was raised
+ambiguous: Unattributed notes that could be about more than one resident
+answer: The option chosen
+as_of: The last day with a note in the whole project
+asked_model: Whether the language model saw the candidate
+assertion: affirmed, negated, past, possible, or other (someone else's)
+author: Who wrote the note
+automated: Notes that a machine sent
+base_model: The pretrained model that it was trained from
+base_revision: That model's revision
+basis: id, name, room or thread; with no resident, ambiguous or none
+broadcasts: Notes to everyone
+card: The model card, as JSON
+champion: The version that should be in service
+change: appeared, vanished or relabelled
+new_problems.change: new, or worse where the text says so of a known problem
+chief_complaint: Why the patient came
+concept: The vocabulary's concept, or a drug's ingredient; empty if none fits
+copied_from: The patient's earliest note with the same sentence, if this one repeats it
+course: again, usual, better or worse, where the text says so
+created_at_utc: When it was trained
+data_runs_to: The facility's last day with a note
+day: The date, in the site's local time
+days: How many days
+resident_months.days: The resident's observed days in the month
+days_after: Days from the drug's start to the event
+days_behind: Days from `last_day` to `as_of`
+days_since_mention: Days from `last_at` to the facility's last day
+days_with_data: Days of the month within the facility's data and outside its gaps
+decided_at: When the decision was made
+decided_by: Who made the decision
+decision_id: A row of `adjudications`
+denominator: Who `residents` counts, in words
+discharged: The last day of the stay, from the roster
+domain: The M, which is the entity's label
+domains: The Ms that have a new problem
+drifted: Whether the share moved by 0.05 or more with a `z` of 3 or more; empty with under 30 notes on either side
+drug_action: requested, started, given, changed, held, stopped or refused; empty if it is only named or goes on
+drug_class: The high-risk class, if the drug is in one
+drug_entity_id: The entity that says that the drug was started
+earlier_share: The same share over up to six earlier months
+elements: How many of the eight describing columns are filled
+end_char: Where it ends in the note's text, exclusive
+entity_id: Names an entity by its task, note, label and offsets
+episodes.entity_id: The mention that opened the episode
+entity_ids: The rows of `facts` behind it
+episode_id: Names an episode by its resident, item and first note
+event: fall or confusion
+event_at: When the event was first reported
+event_entity_id: The entity that first reports the event
+evidence: The words that stand for the answer
+evidence_end: Where the evidence ends, exclusive
+evidence_start: Where the evidence starts; empty if the text says nothing
+facility: The facility. The surveillance tables take a missing one from the roster, or else say `unspecified`
+failed: Notes that could not be read
+falls: Fall episodes, on the day of their first report
+falls_per_1000_days: "`falls` for 1,000 `resident_days`"
+first_at: The first mention
+first_day: The first day
+facilities.first_day: The first day with a note
+first_note_day: The first day with a note that was read
+first_problem_at: When the alert's first problem was written
+first_written_at: When `copied_from` was written
+gold_version: Names the labels that were used
+has_roster: Whether the roster lists anyone here
+high: The top of the 95% interval
+in_stay: Whether the note falls within a stay; empty for someone who is not on the roster
+ingredient: The drug's ingredient; empty if the vocabulary does not know it
+is_champion: Whether it is the champion
+is_late: Whether the facility is `gap_days` or more behind, or has no notes
+is_new: Whether it is in `new_problems`
+is_ongoing: Whether the gap runs to `as_of`
+is_present: In a stay on `as_of`; or, off the roster, written about within `baseline_days`
+is_problem: An affirmed problem concept, or the start of a high-risk drug
+is_published: Whether the warehouse holds its results
+is_recent: Whether its last problem is within the window of the facility's last day
+item: The checklist item
+episodes.item: &item The concept, or a drug's ingredient
+new_problems.item: *item
+shift_handoff.item: The concept or ingredient, or else the words
+trajectories.item: "`mobility_level`, a concept or a checklist item"
+kappa: Cohen's kappa
+kind: The kind of task
+label: The label
+label_drift.label: The label, or a checklist item that has evidence
+labels: site or starter
+last_at: The latest mention
+last_day: The last day
+facilities.last_day: The last day with a note. Nothing is known after it
+last_note_day: The last day with a note that was read
+last_problem_at: When the alert's last problem was written
+left_out: broadcast or automated; empty for a note that counts
+facts.left_out: Why it is not counted, from broadcast, automated, someone else, unattributed, undated and copied; empty if it is
+level: Help needed to move about, from 0 (none) through 1 (an aid), 2 (a person) and 3 (a lift or wheelchair) to 4 (cannot)
+level_change: The level less the one before; above 0 is worse
+looks_back_days: How far back the event may lie, for words such as "her fall" or "yesterday"
+low: The bottom of the 95% interval
+medication: Mentions of Medication
+medication_at: The latest mention of Medication
+mentation: Mentions of Mentation
+mentation_at: The latest mention of Mentation
+metric: Such as precision, recall or f1
+metric_id: Names the score, for `chartsift lineage`
+missing: The Ms with no mention in the month
+four_ms_worklist.missing: The Ms with no mention in the facility's last `worklist_days`
+mobility: Mentions of Mobility
+mobility_at: The latest mention of Mobility
+model_version: The version of the model
+month: As 2026-03, or `undated`
+name: The resident's name, from the roster
+new_answer: The published model's answer
+new_label: The label afterwards
+new_version: The published version
+note_id: The note
+episodes.note_id: The note that opened the episode
+note_ids: The notes behind it
+note_type: The note's type, as exported
+notes: How many notes
+notes_read: Notes that the task read, so without failed and skipped ones
+notes_unread: The resident's failed or skipped notes in that time, which may hold what is missing
+notes_with_answer: Notes that give this answer
+observed: Whether the day is in denominators. It is not if the facility was silent or none of the day's notes was read
+old_answer: The earlier model's answer
+old_label: The label before
+old_version: The version before
+on_roster: Whether the roster has the resident
+resident_days.on_roster: Whether the day is within a stay on the roster
+onset: When and how it began
+outcome: Whether it was kept, or why not
+outside_stay: Notes about a resident on the roster, dated outside their stays
+palliation: What eases it
+patient_id: The patient or resident
+previous_value: The value at the step before
+previous_version: The version that was published before
+probability: The model's probability for the answer
+problem_mentions: Mentions of problems
+problems: The concepts and drugs that are new or worse
+proposed_end: Where the tagger's span ended
+proposed_label: The tagger's label
+proposed_score: The tagger's score
+proposed_start: Where the tagger's span started
+proposers: What proposed the span
+provocation: What brings it on or makes it worse
+quality: What it feels like
+radiation: Where it spreads
+raised_at: When the second M had a new problem
+rank: Its place in the facility, from 1. Recent alerts come first, then those with more Ms, then more problems
+reason: Why, where it was not read or taken
+region: Where it is
+resident_days: Observed days within stays; empty with no roster
+residents: The denominator, in distinct residents
+revision: What the reviser did
+room: The room, from the roster
+row_number: The row in its file
+scheme: How spans are matched, or the level at which answers are compared
+score: The model's confidence; empty for a cue or a person's span
+section: The section's name
+sentence_end: Where its sentence ends, exclusive
+sentence_start: Where its sentence starts
+severity: How bad it is
+share: "`with_label` over `notes_read`"
+shift: The shift's name; `all day` for an export with no times
+shift_start: When the shift began
+skeptic_score: The doubting model's probability that the span is right
+skipped: Notes that the task left unread
+source: model or person
+source_file: The file in notes/
+split: The part of the labels that was scored
+stage: starter, gold or silver
+start_char: Where it starts in the note's text, in code points from 0
+started_at: When it was first reported
+drug_events.started_at: When the drug was started
+high_risk_drugs.started_at: The first mention that says that it was started
+status: ok, skipped or failed
+four_ms_months.status: whole, partial or no data
+high_risk_drugs.status: taking, held or stopped, by the last action; else mentioned, or only requested
+resident_days.status: no data, too little baseline, alert, new problem or nothing new
+residents.status: alert, no alert, no data (no note read within the window, or a late export), too little baseline, or not in the facility
+support: How many gold labels the score rests on
+system: Which stage of extraction was scored
+tagger_score: The tagger's score
+task: The task
+text: The words, unchanged
+shift_handoff.text: The words of the latest mention
+thread_id: The conversation that the message is in
+timing: How long and how often
+unattributed: Notes with no resident, less broadcasts and automated ones
+unattributed_share: "`unattributed` over the notes that are neither broadcast nor automated"
+value: The score
+trajectories.value: The mobility concept, present or absent, or the checklist's answer
+what_matters: Mentions of What Matters
+what_matters_at: The latest mention of What Matters
+why: Why the champion was chosen
+wishes_entity_id: The entity that holds that wish
+wishes_recorded_at: The latest goal, preference, code status, directive or hospice. Pain or a call to the family is not one
+with_all_four: Residents with all four Ms mentioned
+with_label: Notes that have the label
+with_medication: Residents with Medication mentioned
+with_mentation: Residents with Mentation mentioned
+with_mobility: Residents with Mobility mentioned
+with_notes: Residents with a note that was read
+with_what_matters: Residents with What Matters mentioned
+written_at: When the note was written, in the site's local time
+z: The difference in standard errors

@@ -1,0 +1,90 @@
+-- A note: whose it is and on what basis, or why it is nobody's. Broadcasts and automated messages are marked here.
+-- test: accepted_values basis: 'id', 'name', 'room', 'thread', 'ambiguous', 'none'
+with clues as (
+    select
+        note_id,
+        bool_or(clue = 'automated') as automated,
+        bool_or(clue = 'broadcast') as to_all,
+        bool_or(clue = 'stranger') as stranger,
+        bool_or(clue = 'name') as by_name,
+        min(patient_id) as named,
+        bool_or(clue = 'ambiguous') or min(patient_id) != max(patient_id) as several
+    from raw_clues
+    group by note_id
+),
+
+-- The same words from one sender on the charts of many residents within minutes.
+mailings as (
+    select facility, author, text_hash, written_at::date as day
+    from raw_notes
+    where length(text) >= 40
+    group by all
+    having count(distinct patient_id) >= (select broadcast_residents from raw_settings)
+        and max(written_at) - min(written_at) <= interval 5 minutes and max(written_at::time) > time '00:00'
+),
+
+direct as (
+    select
+        note_id, notes.facility, thread_id, written_at, month, stranger,
+        coalesce(notes.patient_id, if(several, null, named)) as patient_id,
+        case
+            when notes.patient_id is not null then 'id'
+            when several then 'ambiguous'
+            when named is not null then if(by_name, 'name', 'room')
+        end as basis,
+        case
+            when automated then 'automated'
+            when mailings.day is not null or (to_all and basis is null) then 'broadcast'
+        end as left_out
+    from raw_notes as notes
+    left join clues using (note_id)
+    left join mailings
+        on mailings.text_hash = notes.text_hash and mailings.day = notes.written_at::date
+        and mailings.facility is not distinct from notes.facility and mailings.author is not distinct from notes.author
+),
+
+-- A reply takes its thread's resident only if the thread has had no other, and named this one lately.
+replies as (
+    select
+        note_id,
+        min(patient_id) over thread as sole,
+        bool_or(basis = 'ambiguous') over thread or sole != max(patient_id) over thread as crowded,
+        count(patient_id) over lately > 0 as near
+    from direct
+    where thread_id is not null and left_out is null
+    window
+        thread as (partition by facility, thread_id),
+        lately as (
+            partition by facility, thread_id order by written_at
+            range between interval 7 days preceding and interval 1 day following
+        )
+    qualify basis is null and stranger is not true
+),
+
+placed as (
+    select
+        note_id, facility, written_at, month, left_out,
+        coalesce(patient_id, if(near and not crowded, sole, null)) as patient_id,
+        coalesce(basis, case when crowded then 'ambiguous' when near then 'thread' else 'none' end) as basis
+    from direct
+    left join replies using (note_id)
+),
+
+stays as (
+    select
+        note_id,
+        arg_max(roster.facility, coalesce(admitted, date '0001-01-01'))
+            filter (admitted is null or written_at is null or admitted <= written_at) as facility,
+        bool_or(written_at::date between coalesce(admitted, '-infinity') and coalesce(discharged, 'infinity'))
+            as in_stay
+    from placed
+    join raw_roster as roster using (patient_id)
+    where placed.facility is null or placed.facility = roster.facility
+    group by note_id
+)
+
+select
+    note_id, patient_id, coalesce(placed.facility, stays.facility, (select default_facility from raw_settings)) as facility,
+    basis, left_out, written_at, month, in_stay
+from placed
+left join stays using (note_id)

@@ -1,0 +1,80 @@
+-- A problem that is new for a resident who has a baseline. Alerts are made of these, and `alert_id` says which.
+with mentions as (
+    select facts.*, coalesce(ingredient, concept) as item, days_read, has_baseline
+    from facts
+    join stg_noted_days as days
+        on days.facility = facts.facility and days.patient_id = facts.patient_id and day = written_at::date
+    -- What is only copied forward, or a drug that is only named, is still part of the baseline.
+    where coalesce(left_out, 'copied') = 'copied' and (is_problem or (drug_class is not null and assertion = 'affirmed'))
+),
+
+judged as (
+    select
+        *,
+        -- With few notes, the baseline reaches back over the last three days that have any.
+        coalesce(
+            written_at - lag(written_at) over story > to_days(baseline_days)
+                and days_read - lag(days_read) over story not between 0 and 3,
+            true
+        ) or lag(drug_action) over story = 'stopped' as unheard_of,
+        course = 'worse' and coalesce(
+            written_at - max(written_at) filter (course = 'worse') over earlier > to_days(baseline_days), true
+        ) as worsens
+    from mentions, raw_settings
+    window
+        story as (partition by facility, patient_id, item order by written_at, note_id, start_char),
+        earlier as (story rows between unbounded preceding and 1 preceding)
+),
+
+onsets as (
+    select
+        entity_id, note_id, patient_id, facility, written_at, domain, item, text, start_char, end_char, window_days,
+        if(unheard_of or event, 'new', 'worse') as change
+    from judged
+    left join (select concept, event from raw_concepts) using (concept)
+    where has_baseline and is_problem and left_out is null and course is distinct from 'usual'
+        and case
+            when event then entity_id in (select entity_id from episodes)
+            when course = 'better' then false
+            else unheard_of or (worsens and ingredient is null)
+        end
+),
+
+-- An onset is concurrent if another M had one within the window up to it.
+concurrent as (
+    select distinct facility, patient_id, written_at, window_days
+    from onsets
+    window recent as (
+        partition by facility, patient_id order by written_at range between to_days(window_days) preceding and current row
+    )
+    qualify count(distinct domain) over recent >= (select alert_domains from raw_settings)
+),
+
+runs as (
+    select *, sum(opens) over (partition by facility, patient_id order by written_at) as nth
+    from (
+        select
+            *,
+            coalesce(
+                written_at - lag(written_at) over (partition by facility, patient_id order by written_at)
+                    > to_days(window_days),
+                true
+            )::int as opens
+        from concurrent
+    )
+),
+
+alerts as (
+    select facility, patient_id, min(written_at) as raised_at, max(written_at) as until
+    from runs
+    group by facility, patient_id, nth
+)
+
+select
+    entity_id, note_id, onsets.patient_id, onsets.facility, written_at, domain, item, change, start_char, end_char, text,
+    if(written_at >= raised_at - to_days(window_days), raised_at, null) as alert_raised_at,
+    'a' || left(md5(onsets.facility || '/' || onsets.patient_id || '/' || alert_raised_at::date), 15) as alert_id
+from onsets
+asof left join alerts
+    on alerts.facility = onsets.facility and alerts.patient_id = onsets.patient_id and written_at <= until
+order by onsets.facility, onsets.patient_id, written_at, note_id, start_char

@@ -1,0 +1,39 @@
+-- A day on which something was written about a resident, and whether there was a baseline to judge it against.
+with written as (
+    select facility, patient_id, note_id, written_at from attributions where patient_id is not null and left_out is null
+    union
+    select facility, patient_id, note_id, written_at from facts where left_out is null and basis in ('name', 'room')
+),
+
+days as (
+    select facility, patient_id, written_at::date as day, count(*) as notes, count(*) filter (status = 'ok') as notes_read
+    from written
+    join coverage using (note_id)
+    where task = (select care_task from raw_settings) and written_at is not null
+    group by all
+),
+
+stays as (
+    select
+        days.*,
+        max(coalesce(since, date '0001-01-01'))
+            filter (day between coalesce(admitted, '-infinity') and coalesce(discharged, 'infinity')) as stay
+    from days
+    left join raw_roster as roster using (facility, patient_id)
+    group by all
+),
+
+counted as (
+    select
+        *, count(*) filter (notes_read > 0) over earlier as days_read,
+        min(day) filter (notes_read > 0) over earlier as baseline_from
+    from stays
+    window earlier as (
+        partition by facility, patient_id, stay order by day rows between unbounded preceding and 1 preceding
+    )
+)
+
+select
+    facility, patient_id, day, notes, notes_read, days_read, baseline_from,
+    coalesce(days_read >= 2 and day - baseline_from >= min_baseline_days, false) as has_baseline
+from counted, raw_settings
