@@ -1,5 +1,5 @@
 # What each column of the warehouse holds. A name means the same in every table, unless `table.column` says otherwise.
-action: accept, add, remove, relabel or another decision; see labels.md
+action: keep, replace, add, remove or accept; see [labels.md](labels.md)
 adjudicator_score: The adjudicating model's probability that the span is right
 admitted: The first day of the stay, from the roster
 alert_id: Names an alert by its facility, resident and day raised, so it outlasts a rebuild

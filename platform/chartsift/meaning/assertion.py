@@ -57,11 +57,13 @@ def is_anothers(place: Place, section: str) -> bool:
         return True
     if CUES["others_before"].search(place.lead + place.words):
         return True
-    person = last(CUES["other_person"], place.lead + place.words)
+    person = last(CUES["other_person"], place.lead)
     if not person or CUES["as_object"].search(place.lead[: person.start()] + " "):
         return False
     between = place.lead[person.end() :]
-    if CUES["back_to_resident"].search(between):
+    if CUES["back_to_resident"].search(between) or CUES["done_to_resident"].search(place.words + place.rest[:5]):
+        return False
+    if len(between.split()) > (3 if CUES["staff"].match(person[0]) else 12):
         return False
     return not between.strip() or bool(CUES["subject_verb"].match(between.lstrip()))
 
@@ -72,6 +74,8 @@ def is_denied(place: Place) -> bool:
         return False
     if CUES["denied_after"].match(place.rest) or _near(trailing, place.tail, 2):
         return True
+    if CUES["unable"].search(place.before):
+        return False
     triggers = [match for pattern in (leading, CUES["denials"]) if (match := last(pattern, place.before))]
     if not triggers:
         return False
@@ -113,7 +117,7 @@ def _is_current(place: Place) -> bool:
 
 def _own_phrase(place: Place) -> str:
     """The clause before the mention, from the last comma that starts a statement rather than an item of a list."""
-    parts = place.before.split(",")
+    parts = re.split(r"(?<=[a-z]{2}): | so | and (?=would |will )", place.before)[-1].split(",")
     said = [*parts[:-1], parts[-1] + place.words]
     starts = [at for at, part in enumerate(said) if at and CUES["new_statement"].search(part)]
     return ",".join(parts[max(starts, default=0) :])

@@ -26,11 +26,13 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
         return "negated", None
     if action is None and is_denied(place):
         return "negated", None
-    action = None if action == "named" else action
+    bare, action = action is None and not CUES["in_use"].search(lead), None if action == "named" else action
     if CUES["conditional"].search(place.lead) or (action in ("started", "stopped") and CUES["if_after"].match(place.rest)):
         return "possible", None
     if action is None and section == "procedure":
         action = "given"
+    elif bare and section != "medications" and CUES["set_course"].search(place.words + rest):
+        action = "started"
     return "past" if is_past(place) or CUES["once_taken"].search(lead + " ") else "affirmed", action
 
 
@@ -46,7 +48,7 @@ def _action(lead: str, words: str, rest: str) -> tuple[str | None, bool]:
     """The nearest verb that governs the drug, and whether it is denied."""
     if CUES["replaced"].search(lead + " ") or CUES["replaced_after"].match(rest.lstrip()):
         return "stopped", False
-    if CUES["replacing"].search(lead + " ") and not CUES["route"].match(words):
+    if (CUES["replacing"].search(lead + " ") and not words[:1].isdigit()) or rest.lstrip().startswith("replaces"):
         return "started", False
     rest = words.partition(" ")[2] + rest  # a span can run on into its verb
     befores = [(match, name) for name, (pattern, _) in ACTIONS.items() if (match := last(pattern, lead))]

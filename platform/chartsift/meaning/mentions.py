@@ -55,8 +55,10 @@ def meanings(text: str, spans: Sequence[tuple[int, int, str]], vocabulary: Vocab
         stated = assertion(place, section, concept.relatives if concept else label == "what_matters")
         phrase = f"{place.before.rpartition(',')[2][-40:]}{place.words}{place.tail[:50]}"
         course = next((name for name in ("usual", "better", "worse") if CUES[name].search(phrase)), None)
-        back = 0
+        course, back = "usual" if CUES["usual_after"].match(place.rest[len(place.tail) :]) else course, 0
         if concept and concept.event:
+            if stated == "affirmed" and CUES["before_admission"].search(sentence):
+                stated = "past"
             course = "again" if CUES["again"].search(phrase) else None
             back = next((days for name, days in _LOOKS_BACK_DAYS.items() if CUES[name].search(phrase)), 0)
         yield Meaning(found.name if found else None, stated, None, None, course, back, *where)

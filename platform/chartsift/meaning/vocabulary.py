@@ -15,6 +15,7 @@ from chartsift.errors import UserError
 from chartsift.tasks.schema import Name, Settings
 
 _AROUND = 30  # characters beside a span that a concept may use: "not" before "walking"
+_COUNT = re.compile(r"\d[-\d.]* ?(x|times|tab|cap|g\b|gram|h|day)", re.I)  # so "Tylenol 3 times" is not Tylenol 3
 
 
 class Phrases(Settings):
@@ -96,9 +97,8 @@ class Vocabulary(Settings):
 
     def ingredient(self, span: str) -> str | None:
         """Of a combination, the high-risk one."""
-        words = _key(span).split()
+        words = _key(_COUNT.sub(" ", span)).split()
         names = [" ".join(words[at : at + size]) for size in (3, 2, 1) for at in range(len(words) - size + 1)]
-        names = [name for name in names if name[-1] not in "34" or not re.search(rf"{name[-1]} ?(x|times|tab|g)", span)]
         found = [self._ingredients[name] for name in names if name in self._ingredients]
         found = found or [drug for word in words if len(word) >= 5 and (drug := self._misspelt(word))]
         return max(found, key=self.drug_classes.__contains__, default=None)
