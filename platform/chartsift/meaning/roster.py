@@ -51,7 +51,7 @@ def read_roster(path: Path, settings: NoteSettings, named: bool = True) -> pl.Da
         return pl.DataFrame(schema=STAY_SCHEMA)
     rows = table.rows.with_columns(clean(table.rows, ours, theirs).alias(ours) for ours, theirs in chosen.items())
     rows = _with_dates(rows.select("row_number", *names), settings, path.name)
-    known = pl.any_horizontal(pl.col("room", "admitted", "last_name").is_not_null())  # unlike a line of totals
+    known = pl.any_horizontal(pl.col("admitted", "last_name").is_not_null())  # unlike a vacant bed, or a total
     _refuse(rows, pl.col("patient_id").is_null() & known, path.name, "it has no resident id. Add one")
     _refuse(rows, pl.col("discharged") < pl.col("admitted"), path.name, "discharge is before admission. Mend the dates")
     room = pl.col("room").str.strip_suffix(".0")

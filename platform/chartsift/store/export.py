@@ -1,0 +1,108 @@
+"""The warehouse's tables as files for other programs."""
+
+import csv
+import logging
+import tempfile
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from chartsift.store.files import replacing
+
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_SHEET_ROWS = 1_048_575  # under the header
+_CUT = " [cut]"
+
+
+def not_formula(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _rows(db: duckdb.DuckDBPyConnection, table: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The header, and the rows with one plain value in each cell."""
+
+    def flat(name: str, type_: str) -> str:
+        if type_ == "list":
+            return f"array_to_string({name}, '; ')"
+        plain = type_ in ("varchar", "boolean", "date", "timestamp", "float", "double", "decimal") or "int" in type_
+        return name if plain and type_ != "interval" else f"{name}::varchar"
+
+    relation = db.sql(f"from {table}")
+    cells = (flat(_quoted(name), type_.id) for name, type_ in zip(relation.columns, relation.types, strict=True))
+    cursor = db.execute(f"select {', '.join(cells)} from {table}")
+    return relation.columns, chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
+
+
+def _csv(db: duckdb.DuckDBPyConnection, table: str, path: Path) -> None:
+    header, rows = _rows(db, table)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(map(not_formula, row) for row in chain([header], rows))
+
+
+def _parquet(db: duckdb.DuckDBPyConnection, table: str, path: Path) -> None:
+    db.sql(f"from {table}").write_parquet(str(path))
+
+
+def _workbook(db: duckdb.DuckDBPyConnection, table: str, path: Path) -> None:
+    """Rows past a sheet's limit go on in further sheets."""
+    import xlsxwriter
+
+    from chartsift.review.workbook import CELL_CHARACTERS
+
+    (header, rows), cut = _rows(db, table), 0
+    options = {"constant_memory": True, "nan_inf_to_errors": True, "use_zip64": True}
+    # Its working files hold the text too, so they stay beside the export.
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        with xlsxwriter.Workbook(path, options | {"tmpdir": scratch}) as book:
+            styles = {
+                date: book.add_format({"num_format": "yyyy-mm-dd"}),
+                datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm"}),
+            }
+            first = list(islice(rows, 1))
+            while first or not book.worksheets():
+                sheet = book.add_worksheet()
+                sheet.freeze_panes(1, 0)
+                sheet.set_column(0, len(header) - 1, 18)
+                for number, row in enumerate(chain([header], first, islice(rows, _SHEET_ROWS - 1))):
+                    for column, value in enumerate(row):
+                        if isinstance(value, str):
+                            units = value.encode("utf-16-le") if 2 * len(value) > CELL_CHARACTERS else b""
+                            if len(units) > 2 * CELL_CHARACTERS:
+                                value = units[: 2 * (CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+                                cut += 1
+                            _write_text(sheet, number, column, value)
+                        elif value is not None:
+                            sheet.write(number, column, value, styles.get(type(value)))
+                first = list(islice(rows, 1))
+    if cut:
+        logging.getLogger("chartsift").warning("%d cells are too long for Excel, and end in%s. CSV keeps all.", cut, _CUT)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take it for its own markup
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(row, column, text)
+
+
+_WRITERS: dict[str, Callable[[duckdb.DuckDBPyConnection, str, Path], None]] = {
+    ".csv": _csv,
+    ".parquet": _parquet,
+    ".xlsx": _workbook,
+}
+
+
+def export(db: duckdb.DuckDBPyConnection, table: str, path: Path) -> Path:
+    """In the format that the path's ending names."""
+    with replacing(path) as draft:
+        _WRITERS[path.suffix](db, _quoted(table), draft)
+    return path
