@@ -1,6 +1,8 @@
 """The sample project and the starter, with the real default models."""
 
 import json
+import re
+from pathlib import Path
 
 import dagster as dg
 import fastexcel
@@ -42,6 +44,41 @@ def test_the_demo_goes_through_every_asset(demo):
     assert len(story) == 4
     result = demo.run()
     assert (result["inferred"], result["trained"]) == (0, [])
+
+
+def test_the_declining_resident_alone_raises_an_alert(demo):
+    [(patient, raised, domains)] = demo.sql("select patient_id, raised_at, domains from decline_alerts")
+    assert patient == "R007" and "2026-03-16" < raised < "2026-03-23" and len(domains) == 4
+    falls = "select patient_id, count(*) from episodes where item = 'fall' and patient_id in {} group by 1"
+    assert demo.sql(falls.format(("R001", "R002", "R007"))) == [("R007", 2)]
+    assert demo.sql("select status from residents where patient_id = 'R024'") == [("too little baseline",)]
+    assert demo.sql("select distinct status from residents where facility = 'Tansy Hill' and is_present") == [
+        ("no data",)
+    ]
+    placed = "select patient_id, basis, left_out from attributions where note_id in {} order by note_id"
+    assert demo.sql(placed.format(("M0270", "M0326", "M0377"))) == [
+        (None, "none", "broadcast"),
+        ("R007", "thread", None),
+        (None, "ambiguous", None),
+    ]
+
+
+def test_the_manuals_ten_questions(demo):
+    page = (Path(__file__).parents[1] / "docs" / "questions.md").read_text(encoding="utf-8")
+    expected = [
+        ("Tansy Hill", "2026-04-12", 14, True),
+        ("Margaret Alder",),
+        ("too little baseline", "Arthur Voss"),
+        ("Margaret Alder", "107A", "fall"),
+        ("Vera Lindqvist", "morphine", "opioid", "taking"),
+        ("R007", "lorazepam", "fall", 6),
+        ("Harold Benning",),
+        ("Larkfield House", "2026-03", "whole", "residents on the roster", 12),
+        ("2026-03-27", "immobile", 4),
+        ("Larkfield House",),
+    ]
+    for query, row in zip(re.findall(r"```sql\n(.*?)```", page, re.DOTALL), expected, strict=True):
+        assert row in [found[: len(row)] for found in demo.sql(query)], query
 
 
 def test_the_queue_comes_back_as_adjudications(demo):

@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+from sites import CONFIG
+
+from chartsift.store.reference import reference
 from chartsift.tasks.load import load_task
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -28,12 +31,24 @@ def test_sql(site):
     assert (None, "2026-02", "wound", 1) in site.sql("from example_0")
 
 
-def test_the_tables_are_the_ones_listed(built_site):
-    listed = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", (DOCS / "warehouse.md").read_text(encoding="utf-8"), re.M)
-    assert {name for name, _ in listed} == {name for (name,) in built_site.sql("show tables")}
-    for name, columns in listed:
-        actual = [row[0] for row in built_site.sql(f"describe {name}")]
-        assert ", ".join(actual).startswith(columns)
+def test_the_page_of_tables_is_current():
+    assert (DOCS / "tables.md").read_text(encoding="utf-8") == reference()
+
+
+def test_the_surveillance_examples(site):
+    """None of them runs a model. The site's task stands in for four_ms."""
+    [vocabulary], [settings] = examples("surveillance.md", "yaml"), examples("surveillance.md", "toml")
+    site.write("vocabulary.yaml", vocabulary.replace("gabapentin, pregabalin", "Lasix"))
+    site.write("roster.csv", examples("surveillance.md", "csv")[0].replace("R007", "7"))
+    site.write("chartsift.toml", f'{CONFIG}{settings}task = "care"\n')
+    assert "older than its inputs" in site.cli("status")
+    assert site.run()["inferred"] == 0
+    assert site.sql("select patient_id, name from residents where on_roster") == [("007", "Margaret Alder")]
+    assert site.sql("select patient_id, ingredient, status from high_risk_drugs") == [("009", "furosemide", "taking")]
+
+    site.write("roster.csv", "resident_id,admitted\n7,soon\n")
+    assert "roster.csv, row 2" in site.error("run")
+    assert site.sql("select count(*) from residents where on_roster") == [(1,)]
 
 
 def test_a_checklist_file(tmp_path):

@@ -28,6 +28,10 @@ tasks = {tasks}  # the files in tasks/ are on too
 # Only for columns whose names chartsift does not recognise.
 [notes.columns]
 # text = "Narrative"
+
+# A roster.csv beside this file lets names and rooms find their residents.
+[surveillance]
+# shifts = {{day = "07:00", evening = "15:00", night = "23:00"}}
 """
 _SMALL = "\n[learning]\npool_size = 80\nqueue_unlabelled = 10\n"
 

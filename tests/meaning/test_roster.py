@@ -61,7 +61,7 @@ def test_whom_a_text_names(directory, text, named):
 def test_a_roster_as_a_spreadsheet_saves_it(tmp_path):
     saved = (
         "Census report\r\n\r\nMRN;Last Name;First Name;Room;Bed;Facility;Admit Date;Discharge Date\r\n"
-        "7;Müller;Eva;107;A;ELM HOUSE;14/01/2025;01/02/2026\r\n;;;108;B;ELM HOUSE;;\r\n"
+        "7;Müller;Eva;107;A;ELM HOUSE;14/01/2025;01/02/2026\r\n;;;108;B;ELM HOUSE;;\r\nTotal: 1;;;;;;;\r\n"
     )
     assert stays(tmp_path, saved.encode("cp1252"), [("007", "Elm House")]).rows() == [
         ("007", "Müller, Eva", "107A", "Elm House", date(2025, 1, 14), date(2026, 2, 1), date(2025, 1, 14))

@@ -51,13 +51,16 @@ def read_roster(path: Path, settings: NoteSettings, named: bool = True) -> pl.Da
         return pl.DataFrame(schema=STAY_SCHEMA)
     rows = table.rows.with_columns(clean(table.rows, ours, theirs).alias(ours) for ours, theirs in chosen.items())
     rows = _with_dates(rows.select("row_number", *names), settings, path.name)
-    known = pl.any_horizontal(pl.col("admitted", "last_name").is_not_null())  # unlike a vacant bed, or a total
+    known = pl.any_horizontal(pl.col("admitted", "last_name").is_not_null())  # unlike a vacant bed
     _refuse(rows, pl.col("patient_id").is_null() & known, path.name, "it has no resident id. Add one")
     _refuse(rows, pl.col("discharged") < pl.col("admitted"), path.name, "discharge is before admission. Mend the dates")
+    described = pl.any_horizontal(pl.exclude("row_number", "patient_id").is_not_null())
+    rows = rows.filter(described | ~described.any()).drop_nulls("patient_id")  # a footer has only its first cell
+    name = pl.coalesce(pl.concat_str("last_name", "first_name", separator=", "), "name", "last_name")
     room = pl.col("room").str.strip_suffix(".0")
-    return rows.drop_nulls("patient_id").select(
+    return rows.select(
         "patient_id",
-        name=pl.coalesce(pl.concat_str("last_name", "first_name", separator=", "), "name", "last_name"),
+        name=name.str.replace_all(r"\s+", " "),
         room=pl.when(room.str.contains(r"^\d+$")).then(room + pl.col("bed").fill_null("")).otherwise(room),
         facility="facility",
         admitted="admitted",

@@ -75,7 +75,8 @@ def surveillance_entries(project: Project, versions: Mapping[str, str], override
 
     theirs = overrides.scan().filter("stands").with_columns(source=pl.lit("person"))
     inputs = digest(rules, overrides.version, [entry.version for entry in notes.values()] if overrides.rows else None)
-    entries["meanings"] = [explained("surveillance/decided", theirs, every, inputs)]
+    decided = every.filter(pl.col("note_id").is_in(overrides.read()["note_id"].to_list()))
+    entries["meanings"] = [explained("surveillance/decided", theirs, decided, inputs)]
     for task, version in versions.items():
         for month, own in notes.items():
             if found := store.entry(f"{task}/served/{version}/findings/{month}"):
