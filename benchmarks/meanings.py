@@ -1,4 +1,4 @@
-"""Accuracy of assertion and drug action: `python benchmarks/meanings.py NOTES`, a folder of the public JSON Lines notes.
+"""Accuracy of assertion and drug action: `python benchmarks/meanings.py NOTES`, the folder of the public notes.
 
 The labels for those notes hold only ids and offsets. Without the folder, the synthetic messages alone are scored.
 """
@@ -41,4 +41,6 @@ for source, text, span, assertion, action in mentions:
         right["drug action", part].append((found.drug_action or "-") == action)
 for (measure, part), marks in sorted(right.items()):
     low, high = binomtest(sum(marks), len(marks)).proportion_ci(method="wilson")
-    print(f"{measure:12}{part:20}{sum(marks):4} of {len(marks):3}  {sum(marks) / len(marks):.3f} ({low:.2f}-{high:.2f})")
+    print(
+        f"{measure:12}{part:20}{sum(marks):4} of {len(marks):3}  {sum(marks) / len(marks):.3f} ({low:.2f}-{high:.2f})"
+    )

@@ -151,6 +151,7 @@ radiation: Where it spreads
 raised_at: When the second M had a new problem
 rank: Its place in the facility, from 1. Recent alerts come first, then those with more Ms, then more problems
 reason: Why, where it was not read or taken
+reasoning: What the language model wrote
 region: Where it is
 resident_days: Observed days within stays; empty with no roster
 residents: The denominator, in distinct residents
@@ -191,6 +192,7 @@ thread_id: The conversation that the message is in
 timing: How long and how often
 unattributed: Notes with no resident, less broadcasts and automated ones
 unattributed_share: "`unattributed` over the notes that are neither broadcast nor automated"
+ungrounded: Its quotes that the note does not hold
 value: The score
 trajectories.value: The mobility concept, present or absent, or the checklist's answer
 what_matters: Mentions of What Matters

@@ -115,7 +115,9 @@ def test_a_bad_vocabulary_names_the_place(tmp_path, text, fault):
         read_vocabulary(tmp_path / "v.yaml")
 
 
-@given(st.lists(st.sampled_from(["no", "fell", "İ🙂", "\r\n", ".", ",", " ", "held", "son", "?"]), min_size=1), st.data())
+@given(
+    st.lists(st.sampled_from(["no", "fell", "İ🙂", "\r\n", ".", ",", " ", "held", "son", "?"]), min_size=1), st.data()
+)
 def test_any_span_lies_within_its_sentence(parts, data):
     text = " ".join(parts)
     start = data.draw(st.integers(0, len(text) - 1))

@@ -13,7 +13,7 @@ from chartsift.store.export import export
 from chartsift.store.omop import export_omop
 from chartsift.store.warehouse import open_warehouse
 
-TEXTS = ['=HYPERLINK("http://example.com","x")', "{=1+1}", "+1", "007", "http://example.com", "<r>a & b</r>", "İ🙂\n,\""]
+TEXTS = ['=HYPERLINK("http://example.com","x")', "{=1+1}", "+1", "007", "http://example.com", "<r>a & b</r>", 'İ🙂\n,"']
 
 
 def rows(path):
@@ -89,8 +89,9 @@ def test_the_command(site):
     assert "'=HYPERLINK(1) start Lasix 20 mg daily" in [row["text"] for row in rows(site.root / "exports/notes.csv")]
     for form, tables in (("xlsx", ["entities"]), ("parquet", ["entities"]), ("omop", [])):
         assert site.cli("export", *tables, "--format", form)
-    assert len(rows(site.root / "exports/note_nlp.csv")) == pl.read_parquet(
-        (site.root / "exports/entities.parquet").read_bytes()
-    ).height
+    assert (
+        len(rows(site.root / "exports/note_nlp.csv"))
+        == pl.read_parquet((site.root / "exports/entities.parquet").read_bytes()).height
+    )
     assert "No table is named `entity`" in site.error("export", "entity")
     assert "another folder" in site.error("export", "--to", site.root / "notes")

@@ -79,7 +79,9 @@ def test_attributions(home):
 
 
 def test_facts(home):
-    assert home.sql("select distinct note_id, left_out, copied_from from facts where left_out is not null order by 1") == [
+    assert home.sql(
+        "select distinct note_id, left_out, copied_from from facts where left_out is not null order by 1"
+    ) == [
         ("b3", "someone else", None),
         ("e3", "copied", "e1"),
         ("x1", "broadcast", None),
@@ -226,7 +228,9 @@ def unrostered(tmp_path_factory):
 
 
 def test_with_no_roster(unrostered):
-    query = "select month, status, denominator, residents, resident_days, falls from four_ms_months where facility = 'Elm'"
+    query = (
+        "select month, status, denominator, residents, resident_days, falls from four_ms_months where facility = 'Elm'"
+    )
     assert unrostered.sql(query) == [
         ("2026-01", "partial", "residents with a note", 2, None, 2),
         ("2026-02", "no data", "residents with a note", None, None, None),
@@ -240,7 +244,9 @@ def test_with_no_roster(unrostered):
 
 
 def test_shifts_are_settings(unrostered):
-    assert unrostered.sql("select distinct shift_start, shift from shift_handoff where facility = 'Elm' order by 1") == [
+    assert unrostered.sql(
+        "select distinct shift_start, shift from shift_handoff where facility = 'Elm' order by 1"
+    ) == [
         (at("01-04 18:00"), "pm"),
         (at("01-05 18:00"), "pm"),
         (at("01-07 00:00"), "all day"),
@@ -250,9 +256,12 @@ def test_shifts_are_settings(unrostered):
 def test_a_sentence_about_another_resident_is_not_the_notes(tmp_path):
     notes = [
         message("1", "03-01 09:00", None, "Mrs. Alder is [confused](mentation). Mrs. Sobol [fell](mobility)."),
-        message("2", "03-02 09:00", "A", "Mrs. Sobol has [pain](what_matters). Mrs. Alder [wandered](mentation) to 110."),
+        message(
+            "2", "03-02 09:00", "A", "Mrs. Sobol has [pain](what_matters). Mrs. Alder [wandered](mentation) to 110."
+        ),
         message("3", "03-03 09:00", "A", "Fine", thread_id="t"),
         message("4", "03-03 09:05", None, "Mr. Jones is [weak](mobility)", thread_id="t"),
+        message("5", "03-04 09:00", "MRN-9", "Mrs. Finch is [drowsy](mentation)"),
     ]
     assert Home(tmp_path, notes, ROSTER).sql("select concept, patient_id from facts order by note_id, start_char") == [
         ("confusion", "A"),
@@ -260,6 +269,7 @@ def test_a_sentence_about_another_resident_is_not_the_notes(tmp_path):
         ("pain", None),
         ("wandering", "A"),
         ("weakness", None),
+        ("drowsiness", "MRN-9"),
     ]
 
 

@@ -84,7 +84,8 @@ stays as (
 )
 
 select
-    note_id, patient_id, coalesce(placed.facility, stays.facility, (select default_facility from raw_settings)) as facility,
+    note_id, patient_id,
+    coalesce(placed.facility, stays.facility, (select default_facility from raw_settings)) as facility,
     basis, left_out, written_at, month, in_stay
 from placed
 left join stays using (note_id)

@@ -6,7 +6,9 @@ with sent as (
 ),
 
 silences as (
-    select facility, day + 1 as first_day, lead(day, 1, as_of + 1) over (partition by facility order by day) - 1 as last_day, as_of
+    select
+        facility, as_of, day + 1 as first_day,
+        lead(day, 1, as_of + 1) over (partition by facility order by day) - 1 as last_day
     from sent
 )
 

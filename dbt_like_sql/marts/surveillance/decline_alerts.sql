@@ -3,7 +3,8 @@
 with alerts as (
     select
         patient_id, facility, alert_raised_at as raised_at, list_sort(list(distinct domain)) as domains, alert_id,
-        list_sort(list(distinct item)) as problems, min(written_at) as first_problem_at, max(written_at) as last_problem_at,
+        list_sort(list(distinct item)) as problems,
+        min(written_at) as first_problem_at, max(written_at) as last_problem_at,
         list_sort(list(distinct note_id)) as note_ids
     from new_problems
     where alert_id is not null

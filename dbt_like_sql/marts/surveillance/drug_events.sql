@@ -7,7 +7,8 @@ with starts as (
 )
 
 select
-    patient_id, facility, ingredient, drug_class, starts.started_at, events.item as event, events.started_at as event_at,
+    patient_id, facility, ingredient, drug_class, starts.started_at,
+    events.item as event, events.started_at as event_at,
     event_at::date - starts.started_at::date as days_after, events.episode_id,
     starts.entity_id as drug_entity_id, events.entity_id as event_entity_id
 from starts

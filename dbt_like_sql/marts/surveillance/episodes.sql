@@ -25,14 +25,16 @@ openers as (
 ),
 
 numbered as (
-    select *, count(opens) over (partition by facility, patient_id, item order by written_at, note_id, start_char) as nth
+    select
+        *, count(opens) over (partition by facility, patient_id, item order by written_at, note_id, start_char) as nth
     from mentions left join openers using (entity_id)
 )
 
 select
     'p' || left(md5([facility, patient_id, item, min(note_id) filter (opens)]::text), 15) as episode_id,
     patient_id, facility, min(domain) as domain, item, min(written_at) as started_at, max(written_at) as last_at,
-    count(distinct note_id) as notes, min(note_id) filter (opens) as note_id, min(entity_id) filter (opens) as entity_id,
+    count(distinct note_id) as notes, min(note_id) filter (opens) as note_id,
+    min(entity_id) filter (opens) as entity_id,
     list_sort(list(entity_id)) as entity_ids
 from numbered
 group by facility, patient_id, item, nth

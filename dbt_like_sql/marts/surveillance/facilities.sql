@@ -7,7 +7,9 @@ project as (
     from dated
 ),
 
-seen as (select facility, min(day) as first_day, max(day) as last_day from dated, project where day <= as_of group by all)
+seen as (
+    select facility, min(day) as first_day, max(day) as last_day from dated, project where day <= as_of group by all
+)
 
 select
     facility, first_day, last_day, as_of, as_of - last_day as days_behind,

@@ -22,7 +22,8 @@ sentences as (
 placed as (
     select
         found.*, facility, written_at, month, in_stay, notes.left_out as kind,
-        alone and notes.basis = 'id' and subject != notes.patient_id as disputed,
+        -- An id that the roster lacks may be the same resident's under another numbering.
+        alone and notes.basis = 'id' and in_stay is not null and subject != notes.patient_id as disputed,
         case when disputed then null when alone and notes.basis = 'ambiguous' then subject else notes.patient_id end
             as patient_id,
         case when disputed then 'ambiguous' when alone and notes.basis = 'ambiguous' then clue else notes.basis end

@@ -9,7 +9,8 @@ with months as (
 ),
 
 silent as (
-    select facility, starts, sum(least(gaps.last_day, months.last_day, last_day(starts)) - greatest(gaps.first_day, starts) + 1) as days
+    select
+        facility, starts, sum(least(gaps.last_day, last_day(starts)) - greatest(gaps.first_day, starts) + 1) as days
     from months
     join data_gaps as gaps using (facility)
     where not is_ongoing and gaps.first_day <= last_day(starts) and gaps.last_day >= starts
@@ -41,8 +42,11 @@ covered as (
 
 select
     facility, month,
-    case when residents is null then 'no data' when days_with_data < day(last_day(starts)) then 'partial' else 'whole' end
-        as status,
+    case
+        when residents is null then 'no data'
+        when days_with_data < day(last_day(starts)) then 'partial'
+        else 'whole'
+    end as status,
     days_with_data,
     if(has_roster, 'residents on the roster', 'residents with a note') as denominator,
     residents, if(has_roster, days, null) as resident_days,

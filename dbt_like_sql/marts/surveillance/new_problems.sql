@@ -5,7 +5,8 @@ with mentions as (
     join stg_noted_days as days
         on days.facility = facts.facility and days.patient_id = facts.patient_id and day = written_at::date
     -- What is only copied forward, or a drug that is only named, is still part of the baseline.
-    where coalesce(left_out, 'copied') = 'copied' and (is_problem or (drug_class is not null and assertion = 'affirmed'))
+    where coalesce(left_out, 'copied') = 'copied'
+        and (is_problem or (drug_class is not null and assertion = 'affirmed'))
 ),
 
 judged as (
@@ -45,7 +46,8 @@ concurrent as (
     select distinct facility, patient_id, written_at, window_days
     from onsets
     window recent as (
-        partition by facility, patient_id order by written_at range between to_days(window_days) preceding and current row
+        partition by facility, patient_id order by written_at
+        range between to_days(window_days) preceding and current row
     )
     qualify count(distinct domain) over recent >= (select alert_domains from raw_settings)
 ),
@@ -71,7 +73,8 @@ alerts as (
 )
 
 select
-    entity_id, note_id, onsets.patient_id, onsets.facility, written_at, domain, item, change, start_char, end_char, text,
+    entity_id, note_id, onsets.patient_id, onsets.facility, written_at, domain, item, change,
+    start_char, end_char, text,
     if(written_at >= raised_at - to_days(window_days), raised_at, null) as alert_raised_at,
     'a' || left(md5(onsets.facility || '/' || onsets.patient_id || '/' || alert_raised_at::date), 15) as alert_id
 from onsets

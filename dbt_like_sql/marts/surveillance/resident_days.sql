@@ -35,11 +35,16 @@ said as (
 ),
 
 fallen as (
-    select facility, patient_id, started_at::date as day, count(*) as falls from episodes where item = 'fall' group by all
+    select facility, patient_id, started_at::date as day, count(*) as falls
+    from episodes
+    where item = 'fall'
+    group by all
 ),
 
 changed as (
-    select facility, patient_id, written_at::date as day, count(*) filter (alert_raised_at <= written_at) > 0 as alerting
+    select
+        facility, patient_id, written_at::date as day,
+        count(*) filter (alert_raised_at <= written_at) > 0 as alerting
     from new_problems
     group by all
 ),

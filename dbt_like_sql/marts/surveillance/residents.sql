@@ -22,14 +22,19 @@ noted as (
 ),
 
 wishes as (
-    select facility, patient_id, max(written_at) as wishes_recorded_at, arg_max(entity_id, (written_at, entity_id)) as wishes_entity_id
+    select
+        facility, patient_id, max(written_at) as wishes_recorded_at,
+        arg_max(entity_id, (written_at, entity_id)) as wishes_entity_id
     from facts
     where left_out is null and assertion = 'affirmed' and concept in (select concept from raw_concepts where wish)
     group by all
 ),
 
 alerted as (
-    select facility, patient_id, arg_max(alert_id, raised_at) as alert_id from decline_alerts where is_recent group by all
+    select facility, patient_id, arg_max(alert_id, raised_at) as alert_id
+    from decline_alerts
+    where is_recent
+    group by all
 ),
 
 everyone as (select facility, patient_id from rostered union select facility, patient_id from stg_noted_days)

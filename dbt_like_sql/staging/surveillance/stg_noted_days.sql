@@ -6,7 +6,9 @@ with written as (
 ),
 
 days as (
-    select facility, patient_id, written_at::date as day, count(*) as notes, count(*) filter (status = 'ok') as notes_read
+    select
+        facility, patient_id, written_at::date as day,
+        count(*) as notes, count(*) filter (status = 'ok') as notes_read
     from written
     join coverage using (note_id)
     where task = (select care_task from raw_settings) and written_at is not null

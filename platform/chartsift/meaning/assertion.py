@@ -85,7 +85,9 @@ def is_denied(place: Place) -> bool:
         return False
     items = re.split(r",| and |&", between)
     if len(items) == 1:
-        return len(between.split()) <= (6 if " or " not in between and not CUES["wide_denials"].match(trigger[0]) else 20)
+        return len(between.split()) <= (
+            6 if " or " not in between and not CUES["wide_denials"].match(trigger[0]) else 20
+        )
     # It reaches over a comma only in a list: "no fever, falls or pain", but not "no fever, fell".
     if any(CUES["new_statement"].search(item) for item in [*items[1:-1], items[-1] + place.words]):
         return False
@@ -99,7 +101,9 @@ def is_possible(place: Place) -> bool:
         return not CUES["known"].search(place.before + " ")
     if CUES["hedges_after"].match(place.after.lstrip(" -")) or place.rest.startswith("?"):
         return not CUES["known"].search(place.before + " ")
-    return bool(CUES["question"].match(before.lstrip()) and "?" in place.rest and not CUES["known"].search(before + " "))
+    return bool(
+        CUES["question"].match(before.lstrip()) and "?" in place.rest and not CUES["known"].search(before + " ")
+    )
 
 
 def is_past(place: Place) -> bool:

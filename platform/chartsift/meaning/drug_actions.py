@@ -27,7 +27,9 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
     if action is None and is_denied(place):
         return "negated", None
     bare, action = action is None and not CUES["in_use"].search(lead), None if action == "named" else action
-    if CUES["conditional"].search(place.lead) or (action in ("started", "stopped") and CUES["if_after"].match(place.rest)):
+    if CUES["conditional"].search(place.lead) or (
+        action in ("started", "stopped") and CUES["if_after"].match(place.rest)
+    ):
         return "possible", None
     if action is None and section == "procedure":
         action = "given"
@@ -41,7 +43,9 @@ def _is_request(place: Place, lead: str, action: str | None) -> bool:
         return True
     if asking := last(CUES["requests"], lead):
         return not CUES["granted"].search(lead[asking.end() :] + place.rest)
-    return bool(action not in (None, "named") and place.rest.rstrip().endswith("?") and CUES["bare_verb"].match(lead.strip()))
+    return bool(
+        action not in (None, "named") and place.rest.rstrip().endswith("?") and CUES["bare_verb"].match(lead.strip())
+    )
 
 
 def _action(lead: str, words: str, rest: str) -> tuple[str | None, bool]:

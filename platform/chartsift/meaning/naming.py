@@ -123,6 +123,8 @@ def _rooms(text: str) -> Iterator[tuple[str, int, tuple[str, ...]]]:
         elif len(key) < 3 or CUES["units"].match(rest.lstrip()) or re.fullmatch(r"\d+[fgklmux]", key):
             used = False
         else:
-            used = not key.isdigit() or (lead is not None and bool(re.match(r"['’:]|[ -]+[^\W\d]", rest) or lead.strip()))
+            used = not key.isdigit() or (
+                lead is not None and bool(re.match(r"['’:]|[ -]+[^\W\d]", rest) or lead.strip())
+            )
         if used and not CUES["elsewhere"].search(text, max(0, match.start() - 30), match.start()):
             yield "room", match.start("room"), ("room", key)

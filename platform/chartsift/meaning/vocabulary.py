@@ -128,7 +128,9 @@ def _vocabulary(text: str) -> Vocabulary:
         given = yaml.safe_load(text) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise UserError(f"vocabulary.yaml{f', line {mark.line + 1}' if mark else ''}: not valid YAML. Mend it.") from None
+        raise UserError(
+            f"vocabulary.yaml{f', line {mark.line + 1}' if mark else ''}: not valid YAML. Mend it."
+        ) from None
     if not isinstance(given, dict):
         raise UserError("vocabulary.yaml: start it with `concepts:`, `drugs:`, `high_risk:` or `messages:`.")
     return validate(Vocabulary, _laid_over(_built_in(), given), "vocabulary.yaml")

@@ -106,7 +106,9 @@ def _files(project: Project, edition: Edition) -> dict[str, list[Path]]:
     extra = {source: project.store.put(f"warehouse/{source}", pl.concat(own), "") for source, own in frames.items()}
     versions = {name: shown["version"] for name, shown in edition.versions.items()}
     derived = surveillance_entries(project, versions, extra["overrides"])
-    return {s: [e.file for e in [*edition.entries.get(s, []), *derived.get(s, []), extra[s]] if e.file] for s in SOURCES}
+    return {
+        s: [e.file for e in [*edition.entries.get(s, []), *derived.get(s, []), extra[s]] if e.file] for s in SOURCES
+    }
 
 
 def _task_tables(project: Project, name: str, edition: Edition) -> dict[str, pl.DataFrame]:

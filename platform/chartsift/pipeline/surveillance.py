@@ -82,7 +82,9 @@ def surveillance_entries(project: Project, versions: Mapping[str, str], override
             if found := store.entry(f"{task}/served/{version}/findings/{month}"):
                 spans = found.scan().filter(pl.col("answer").is_null(), ~pl.col("action").is_in(DROPPED))
                 name, inputs = f"{task}/meanings/{month}", digest(rules, own.version, found.version)
-                entries["meanings"].append(explained(name, spans.with_columns(source=pl.lit("model")), own.scan(), inputs))
+                entries["meanings"].append(
+                    explained(name, spans.with_columns(source=pl.lit("model")), own.scan(), inputs)
+                )
     return entries
 
 
@@ -121,7 +123,9 @@ def clues_table(notes: pl.DataFrame, directory: Directory, vocabulary: Vocabular
     )
 
 
-def meanings_table(spans: pl.LazyFrame, notes: pl.LazyFrame, vocabulary: Vocabulary, known: pl.DataFrame) -> pl.DataFrame:
+def meanings_table(
+    spans: pl.LazyFrame, notes: pl.LazyFrame, vocabulary: Vocabulary, known: pl.DataFrame
+) -> pl.DataFrame:
     """Only the spans that are not in `known` are worked out."""
     texts = notes.select("note_id", "text_hash", whole="text")
     length = pl.col("end_char") - pl.col("start_char")
@@ -129,7 +133,9 @@ def meanings_table(spans: pl.LazyFrame, notes: pl.LazyFrame, vocabulary: Vocabul
     wanted = spans.join(texts, on="note_id").filter(pl.col("whole").str.slice("start_char", length) == pl.col("text"))
     current = wanted.select(*_SPAN, "whole").unique(_SPAN).collect()
     rows = []
-    for (_, text), group in groupby(current.join(known, on=_SPAN, how="anti").sort("note_id").iter_rows(), lambda r: (r[1], r[-1])):
+    for (_, text), group in groupby(
+        current.join(known, on=_SPAN, how="anti").sort("note_id").iter_rows(), lambda r: (r[1], r[-1])
+    ):
         own = [row[:-1] for row in group]
         found = meanings(text, [(start, end, label) for _, _, label, _, _, start, end in own], vocabulary)
         rows += [(*span, *meaning) for span, meaning in zip(own, found, strict=True)]

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import xlsxwriter
 
+from chartsift.review.workbook import CELL_CHARACTERS
 from chartsift.store.files import replacing
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -54,37 +56,36 @@ def _parquet(db: duckdb.DuckDBPyConnection, table: str, path: Path) -> None:
 
 def _workbook(db: duckdb.DuckDBPyConnection, table: str, path: Path) -> None:
     """Rows past a sheet's limit go on in further sheets."""
-    import xlsxwriter
-
-    from chartsift.review.workbook import CELL_CHARACTERS
-
-    (header, rows), cut = _rows(db, table), 0
+    header, rows = _rows(db, table)
     options = {"constant_memory": True, "nan_inf_to_errors": True, "use_zip64": True}
-    # Its working files hold the text too, so they stay beside the export.
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        with xlsxwriter.Workbook(path, options | {"tmpdir": scratch}) as book:
-            styles = {
-                date: book.add_format({"num_format": "yyyy-mm-dd"}),
-                datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm"}),
-            }
+    with (
+        tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch,  # its working files hold the text too
+        xlsxwriter.Workbook(path, options | {"tmpdir": scratch}) as book,
+    ):
+        styles = {
+            date: book.add_format({"num_format": "yyyy-mm-dd"}),
+            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm"}),
+        }
+        first = list(islice(rows, 1))
+        while first or not book.worksheets():
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(header) - 1, 18)
+            for number, row in enumerate(chain([header], first, islice(rows, _SHEET_ROWS - 1))):
+                for column, value in enumerate(row):
+                    if isinstance(value, str):
+                        _write_text(sheet, number, column, _fitted(value, table))
+                    elif value is not None:
+                        sheet.write(number, column, value, styles.get(type(value)))
             first = list(islice(rows, 1))
-            while first or not book.worksheets():
-                sheet = book.add_worksheet()
-                sheet.freeze_panes(1, 0)
-                sheet.set_column(0, len(header) - 1, 18)
-                for number, row in enumerate(chain([header], first, islice(rows, _SHEET_ROWS - 1))):
-                    for column, value in enumerate(row):
-                        if isinstance(value, str):
-                            units = value.encode("utf-16-le") if 2 * len(value) > CELL_CHARACTERS else b""
-                            if len(units) > 2 * CELL_CHARACTERS:
-                                value = units[: 2 * (CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
-                                cut += 1
-                            _write_text(sheet, number, column, value)
-                        elif value is not None:
-                            sheet.write(number, column, value, styles.get(type(value)))
-                first = list(islice(rows, 1))
-    if cut:
-        logging.getLogger("chartsift").warning("%d cells are too long for Excel, and end in%s. CSV keeps all.", cut, _CUT)
+
+
+def _fitted(text: str, table: str) -> str:
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * CELL_CHARACTERS:
+        return text
+    logging.getLogger("chartsift").warning("A cell of %s is too long for Excel, and is cut. CSV keeps all.", table)
+    return units[: 2 * (CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

@@ -7,7 +7,7 @@ import duckdb
 
 from chartsift.store.export import export
 
-# OMOP's ids are 32-bit integers. A note whose id is one keeps it, and the others are numbered from the first that are free.
+# OMOP's ids are 32-bit integers. A note whose id is one keeps it, and the others take the lowest that are free.
 _IDS = """
 with kept as (
     select note_id, if(try_cast(note_id as int)::varchar = note_id, try_cast(note_id as int), null) as own from notes
@@ -31,7 +31,8 @@ with terms as (
         concat_ws(
             ';', 'label=' || label, 'concept=' || concept, 'negation=' || (assertion = 'negated'),
             'subject=' || if(assertion = 'other', 'other', 'patient'), 'uncertain=' || (assertion = 'possible'),
-            'history=' || (assertion = 'past'), 'drug_action=' || drug_action, 'section=' || section, 'source=' || source
+            'history=' || (assertion = 'past'), 'drug_action=' || drug_action,
+            'section=' || section, 'source=' || source
         ) as term_modifiers
     from entities
     union all
@@ -68,5 +69,7 @@ order by note_nlp_id
 def export_omop(db: duckdb.DuckDBPyConnection, folder: Path, published: datetime) -> list[Path]:
     """NOTE_NLP, and the table from its note ids to ours."""
     db.execute(f"create or replace temp table omop_ids as {_IDS}")
-    db.execute(f"create or replace temp table omop_terms as {_NOTE_NLP}", {"published": published.replace(microsecond=0)})
+    db.execute(
+        f"create or replace temp table omop_terms as {_NOTE_NLP}", {"published": published.replace(microsecond=0)}
+    )
     return [export(db, "omop_terms", folder / "note_nlp.csv"), export(db, "omop_ids", folder / "note_ids.csv")]

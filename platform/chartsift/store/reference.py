@@ -30,7 +30,9 @@ def reference() -> str:
         with open_warehouse(path) as db:
             columns = {table.name: db.execute(f"describe {table.name}").fetchall() for table in tables}
     lines = [_HEAD, "| table | a row is |", "|---|---|"]
-    lines += [f"| [`{table.name}`](#{table.name}) | {table.description.split('. ')[0].rstrip('.')} |" for table in tables]
+    lines += [
+        f"| [`{table.name}`](#{table.name}) | {table.description.split('. ')[0].rstrip('.')} |" for table in tables
+    ]
     for table in tables:
         lines += ["", f"## {table.name}", "", table.description, "", "| column | type | holds |", "|---|---|---|"]
         for column, type_, *_ in columns[table.name]:
