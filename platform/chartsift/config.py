@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypeVar
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from chartsift.errors import UserError
+from chartsift.meaning.settings import Surveillance
 from chartsift.models.server_settings import PREFIX, Server, is_served
 from chartsift.notes.settings import NoteSettings
 from chartsift.tasks.schema import Name, Settings
@@ -137,6 +138,7 @@ class Config(Settings):
     tasks: tuple[Name, ...] = ()
     models: ModelSettings
     notes: NoteSettings = NoteSettings()
+    surveillance: Surveillance = Surveillance()
     learning: Learning = Learning()
     automation: Automation = Automation()
     pins: dict[str, str] = Field(default_factory=dict)

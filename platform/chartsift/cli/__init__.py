@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from chartsift.cli import cluster, labels, models, projects, queries, ui
+from chartsift.cli import cluster, export, labels, models, projects, queries, ui
 from chartsift.cli.output import say
 from chartsift.errors import UserError
 
@@ -24,6 +24,7 @@ for command in (
     ui.ui,
     queries.extract,
     queries.sql,
+    export.export,
     queries.lineage,
     labels.evaluate,
     labels.errors,

@@ -26,7 +26,6 @@ from chartsift.errors import UserError
 
 _NOTES_AT_ONCE = 10_000
 _TABLE_ROWS = 1000
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Format(StrEnum):
@@ -85,6 +84,7 @@ def sql(
     import duckdb
 
     from chartsift.project import Project
+    from chartsift.store.export import not_formula
     from chartsift.store.warehouse import open_warehouse
 
     with open_warehouse(Project(project).warehouse) as db:
@@ -99,7 +99,7 @@ def sql(
                 columns = [f"{c}_{n}" if (n := columns[:at].count(c)) else c for at, c in enumerate(columns)]
                 print("[" + ",\n".join(_json(dict(zip(columns, row, strict=True))) for row in rows) + "]")
             elif form is Format.csv:
-                csv.writer(sys.stdout).writerows(map(_not_formula, row) for row in chain([columns], rows))
+                csv.writer(sys.stdout).writerows(map(not_formula, row) for row in chain([columns], rows))
             else:
                 print_table(columns, list(islice(rows, _TABLE_ROWS)))
                 if next(rows, None):
@@ -111,11 +111,6 @@ def sql(
 def _json(row: dict[str, object]) -> str:
     numbers = {name: float(value) for name, value in row.items() if isinstance(value, Decimal)}
     return to_json(row | numbers, inf_nan_mode="null", bytes_mode="base64", fallback=str).decode()
-
-
-def _not_formula(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
 
 
 def lineage(

@@ -28,7 +28,6 @@ from chartsift.phrases.worked import load_worked, pick_worked, save_worked
 from chartsift.review.items import Item
 from chartsift.tasks.phrases_schema import PhrasesTask, Prompt
 
-
 _UNREAD = Outcome([], "skipped", "the note has none of the task's sections")
 _ONE_STAGE = Outcome([], "skipped", "this strategy has no tagger to answer alone")
 

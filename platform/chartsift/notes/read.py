@@ -83,7 +83,7 @@ def read_notes(path: Path, source_file: str, settings: NoteSettings) -> Intake:
             f"{source_file}: no column holds the text under a name such as text, message or body. "
             'Name yours in chartsift.toml, under [notes.columns]: text = "Your Column".'
         )
-    cells = table.rows.select("row_number", *(_cell(table.rows, ours, columns.get(ours)).alias(ours) for ours in names))
+    cells = table.rows.select("row_number", *(clean(table.rows, ours, columns.get(ours)).alias(ours) for ours in names))
     times = parse_times(cells, settings, source_file, utc=columns.get("written_at", "").endswith("_utc"))
     rows = cells.with_columns(written_at=times.local, source_file=pl.lit(source_file))
     if rows["note_id"].has_nulls():
@@ -144,7 +144,7 @@ def _flatten(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, None if isinstance(value, list) else value
 
 
-def _cell(rows: pl.DataFrame, ours: ColumnName, theirs: str | None) -> pl.Expr:
+def clean(rows: pl.DataFrame, ours: str, theirs: str | None) -> pl.Expr:
     if theirs is None:
         return pl.lit(None, pl.String)
     if ours == "text":
