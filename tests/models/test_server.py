@@ -50,6 +50,11 @@ def test_spellings_add_up_and_an_unlisted_option_is_under_the_last_listed(server
     assert word == pytest.approx([5 / 6, 1 / 6]) and letter == pytest.approx([1 / 11, 10 / 11])
 
 
+def test_no_probability_is_made_up_from_a_trace_of_one_option(server):
+    server.reply = only_for_the_note(completion(top={"The": 0.9, "It": 0.05, "Yes": 0.002}))
+    assert ask(model(server), NOTE, "Bo ate")[0] is None
+
+
 @pytest.mark.parametrize("reply", [400, 500, None, b"<html>Ada fell", b'{"choices": []}', completion(top={"I": 0.99})])
 def test_a_failed_call_fails_alone_is_not_kept_and_quotes_nothing(server, tmp_path, caplog, reply):
     server.reply, calls = only_for_the_note(reply), Calls(tmp_path / "calls")

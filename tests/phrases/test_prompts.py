@@ -7,6 +7,7 @@ from fakes import Model
 
 from chartsift.config import default_config
 from chartsift.extract.findings import Unit
+from chartsift.kinds import kind_of
 from chartsift.models.language import Request, Sampling
 from chartsift.models.runtime import Runtime
 from chartsift.phrases.prompting import Prompter, read_quotes
@@ -66,10 +67,10 @@ def test_slots_are_asked_of_the_complaint_and_the_reasoning_is_kept():
 def test_grounding(text, quote, extent):
     [outcome], model = read(text, complaint=f"Answer: @{quote}@")
     assert [f[:2] for f in outcome.kept] == ([extent] if extent else [])
-    assert extent or (len(model.prompts) == 1 and outcome.findings[0].action == "ungrounded")
+    assert extent or (len(model.prompts) == 1 and outcome.status == "failed" and "ungrounded" in outcome.reason)
 
 
-@pytest.mark.parametrize("reply", [None, "", "The onset is", "Answer: @two da"])
+@pytest.mark.parametrize("reply", [None, "", "The onset is", "Answer: @two da", "Answer: @@", "Answer: @two@days@"])
 def test_a_bad_reply_fails_the_note(reply):
     [outcome], _ = read("cough for two days", complaint="@cough@", onset=reply)
     assert (outcome.status, outcome.findings) == ("failed", [])
@@ -85,7 +86,24 @@ def test_a_complaint_in_one_section_is_described_in_the_next_but_never_in_the_ne
     assert [[f.label for f in outcome.kept] for outcome in outcomes] == [["chief_complaint"], ["onset"], []]
 
 
-def test_plain_replies():
+def test_a_repeated_phrase_is_the_one_by_the_complaint():
+    text = "Severe COPD, left knee surgery. Presents with left arm pain that is, she says, severe."
+    [outcome], _ = read(text, complaint="@the arm hurts@ @left arm pain@", region="@left@", severity="@severe@")
+    assert [f.start for f in outcome.kept] == [46, 46, 79]
+
+
+def test_a_history_keeps_every_section_that_is_read():
+    note = parse_markup(
+        "Bed 4\nCC: [cough](chief_complaint)\nALLERGIES: [dust](provocation)\nHPI: [dry](quality)\nPLAN: rest"
+    )
+    [piece] = kind_of(TASK).pieces(note)
+    assert piece.text.split() == ["Bed", "4", "CC:", "cough", "HPI:", "dry"]
+    assert [note.text[span.start : span.end] for span in piece.spans] == ["cough", "dry"]
+
+
+def test_reply_forms():
+    assert read_quotes("Answer: @@chest pain@@ @left\narm@", True) == ["chest pain", "left\narm"]
+    assert read_quotes("Maybe @cough@, but no. The final answer is @none@", True) == []
     assert read_quotes('- "sharp".\n2. burning\n', False) == ["sharp", "burning"]
     assert read_quotes("None.", False) == read_quotes("unanswerable", False) == []
     assert read_quotes(" \n", False) is None

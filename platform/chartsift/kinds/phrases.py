@@ -1,7 +1,7 @@
 """The `phrases` kind: the anchor first, then each slot of it, by a tagger or by prompts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -59,14 +59,13 @@ class Phrases:
         return code_hash("phrases/*.py", "phrases/prompts/*", "extract/candidates.py")
 
     def pieces(self, example: Example) -> list[Example]:
-        """The note's first run of sections that are read: a slot is nothing without its anchor."""
-        run = []
-        for section in split_sections(example.text):
-            if self.task.reads(section.name):
-                run.append(section)
-            elif run:
-                break
-        return [cut(example, run[0].start, run[-1].end)] if run else []
+        """The note's history in one piece, since a slot is nothing without its anchor. Unread sections are blanked."""
+        sections = split_sections(example.text)
+        if not (read := [section for section in sections if self.task.reads(section.name)]):
+            return []
+        text = "".join(example.text[s.start : s.end] if s in read else " " * (s.end - s.start) for s in sections)
+        spans = tuple(span for span in example.spans if text[span.start : span.end].strip())
+        return [cut(replace(example, text=text, spans=spans), read[0].start, read[-1].end)]
 
     def train(
         self,

@@ -13,6 +13,7 @@ from chartsift.models.connection import Failure
 from chartsift.models.language import answer_of, json_in
 
 _LEAST_MASS = 1e-3  # under this, the model was about to say something else, and the options' order is noise
+_MOST_UNSEEN = 0.25  # an option that is not listed may be this likely, beside those that are
 _SPACE_MARKS = " ▁Ġ"  # a leading space, as text or as a vocabulary spells it
 
 
@@ -90,6 +91,8 @@ def option_shares(choice: Choice, options: Sequence[str]) -> NDArray[np.float32]
         raise Failure("the reply does not start with an option. Use an instruct model, with its thinking off")
     # An option that is not listed is less likely than the last token that is, and than all the rest together.
     bound = min(*(p for _, p in top), 1 - sum(p for _, p in top))
+    if not masses.all() and bound > _MOST_UNSEEN * masses.sum():
+        raise Failure("too few of the options are among its top tokens. Raise `top_logprobs`, or use a larger model")
     masses[masses == 0] = max(bound / 2, 1e-9)
     return np.asarray(masses / masses.sum(), np.float32)
 

@@ -18,12 +18,14 @@ from chartsift.tasks.phrases_schema import PhrasesTask, Prompt
 _CHARS = 1400  # with a question, within the 512 tokens of the smallest models
 _NOTHING = re.compile(r"none|unanswerable|n/?a|unknown|not (mentioned|stated|specified|given)|", re.IGNORECASE)
 _FAILED = Outcome([], "failed", "the model's reply was cut off, or not in the form asked for")
+_UNGROUNDED = Outcome([], "failed", "the model's anchor is ungrounded: the text does not hold its words")
 
 
 class _Ask(NamedTuple):
     stretch: Stretch
     label: str
     anchor: str
+    anchored_at: int = 0  # where the anchor starts, if in this stretch's section
 
 
 @dataclass(frozen=True)
@@ -35,28 +37,38 @@ class Prompter:
 
     def read(self, units: Sequence[Unit]) -> list[Outcome]:
         outcomes = [Outcome([]) for _ in units]
-        waiting, described, place = histories(self.task, units, _CHARS), [], 0
+        every = histories(self.task, units, _CHARS)
+        waiting, described, place = every, [], 0
         while waiting:
             unanchored = []
             asks = [_Ask(history[place], self.task.anchor, "") for history in waiting]
             for history, found in zip(waiting, self._ask(asks, units, outcomes), strict=True):
                 if found:
-                    anchor = units[history[place].unit].text[found[0].start : found[0].end]
-                    described += [_Ask(stretch, slot, anchor) for stretch in history for slot in self.task.slots]
+                    unit, (start, end, *_) = history[place].unit, found[0]
+                    described += [
+                        _Ask(stretch, slot, units[unit].text[start:end], start if stretch.unit == unit else 0)
+                        for stretch in history
+                        for slot in self.task.slots
+                    ]
                 elif found is not None and place + 1 < len(history):
                     unanchored.append(history)
             waiting, place = unanchored, place + 1
         self._ask(described, units, outcomes)
+        for history in every:
+            # A complaint that the model saw and did not quote is not "no complaint".
+            own = [finding for unit in {stretch.unit for stretch in history} for finding in outcomes[unit].findings]
+            if any(f.action == "ungrounded" for f in own) and not any(f.evidence for f in own):
+                outcomes[history[0].unit] = _UNGROUNDED
         return [own._replace(findings=sorted(own.findings, key=lambda finding: finding[:3])) for own in outcomes]
 
     def _ask(self, asks: Sequence[_Ask], units: Sequence[Unit], outcomes: list[Outcome]) -> list[list[Finding] | None]:
         """Adds to the outcomes, and gives each ask's phrases; None where it failed."""
         task, requests, marked = self.task, [], False
         sampling = Sampling(**task.sampling.model_dump(), seed=task.training.seed) if task.sampling else None
-        for (unit, start, end), label, anchor in asks:
+        for (unit, start, end), label, anchor, _ in asks:
             history = shown(one_line(units[unit].text[start:end]))
             prompt = fill(self.prompt, task, label, anchor, history=history, examples=self.worked.get(label, ()))
-            marked, most = prompt.marked, min(prompt.most_tokens, task.reply_tokens)
+            marked, most = prompt.marked, task.reply_tokens or prompt.most_tokens
             requests.append(Request(str(prompt).strip(), most, None, units[unit].owner, sampling))
         found: list[list[Finding] | None] = []
         for ask, reply in zip(asks, self.model.generate(requests), strict=True):
@@ -64,8 +76,9 @@ class Prompter:
             if reply is None or quotes is None:
                 found.append(None)
                 continue
-            quotes = quotes[:1] if ask.label == task.anchor else quotes
             grounded = [_grounded(units[ask.stretch.unit].text, ask, quote) for quote in quotes]
+            if ask.label == task.anchor:
+                grounded = [f for f in grounded if f.stands][:1] or grounded
             reasoning = [_aside(ask, "reasoned", reply)] if marked else []
             found.append([*dict.fromkeys(grounded), *reasoning])
         if self.prompt == "questions" and task.check:
@@ -99,9 +112,10 @@ def check_question(task: PhrasesTask, unit: Unit, start: int, end: int, label: s
 
 def read_quotes(reply: str, marked: bool) -> list[str] | None:
     """None for a reply with no answer in it: that is never "nothing found"."""
-    answer = re.split(r"(?i)\banswer\W{0,2}:", answer_of(reply))[-1]
+    answer = re.split(r"(?i)\banswer(?:\W{0,2}:| is\b)", answer_of(reply))[-1]
     if marked:
-        quotes = re.findall(r"@([^@\n]*)@", answer)
+        marks = re.split("@+", answer)
+        quotes = [quote for quote in marks[1::2] if quote.strip()] if len(marks) % 2 else []
     else:
         lines = (re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", line) for line in answer.splitlines())
         quotes = [line for line in lines if line.strip() and not line.startswith("```")]
@@ -110,7 +124,7 @@ def read_quotes(reply: str, marked: bool) -> list[str] | None:
 
 
 def _grounded(text: str, ask: _Ask, quote: str) -> Finding:
-    """Of several places, the first where the words are not denied."""
+    """Of several places, one where the words are not denied: the nearest to the anchor, from its sentence on."""
     _, first, last = ask.stretch
     places = [(first + start, first + end) for start, end in find_quote(shown(text[first:last]), shown(quote))]
     if not places:
@@ -121,7 +135,10 @@ def _grounded(text: str, ask: _Ask, quote: str) -> Finding:
         before, after = re.split(r"[.!?] ", before)[-1], re.split(r"[.!?] ", after)[0]
         return "denied" in contexts(before + phrase + after, len(before), len(before + phrase))
 
-    start, end = min(places, key=denied)
+    def sentence_before(place: tuple[int, int]) -> bool:
+        return bool(re.search(r"[.!?]\s", text[place[1] : ask.anchored_at]))
+
+    start, end = min(places, key=lambda at: (denied(at), sentence_before(at), abs(at[0] - ask.anchored_at)))
     return Finding(start, end, ask.label, None, "accepted", True, start, end, ask.label)
 
 

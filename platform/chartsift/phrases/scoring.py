@@ -1,17 +1,20 @@
 """Phrase scores. A prediction and a gold phrase of the same label are paired at most once, in the best way there is."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from chartsift.errors import UserError
 from chartsift.evaluate.tally import MICRO, Measure, Tally
 from chartsift.extract.findings import Outcome
 from chartsift.extract.passages import one_line
 from chartsift.gold.example import Example, overlap
 from chartsift.tasks.phrases_schema import SLOTS, PhrasesTask
 
+log = logging.getLogger(__name__)
 HEADLINE = Measure("overlap")
 
 
@@ -41,8 +44,12 @@ def tally_phrases(
     matches = {
         "overlap": [overlap(a, b) for _, a, b in couples],
         "exact": [a[:2] == b[:2] for _, a, b in couples],
-        **{name: verdicts(judge, pairs) for name, judge in judges.items()},
     }
+    for name, judge in judges.items():
+        try:
+            matches[name] = verdicts(judge, pairs)
+        except UserError as error:  # an optional score must not hold up the champion
+            log.warning("%s: `%s` is not scored. %s", task.name, name, error)
     tally = {
         Measure(scheme, label): np.zeros((len(examples), 3))
         for scheme in matches

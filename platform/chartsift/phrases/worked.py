@@ -15,7 +15,7 @@ _SHORTEST, _LONGEST, _EVIDENCE = 120, 1200, 30  # characters
 
 def pick_worked(task: PhrasesTask, examples: Sequence[Example]) -> dict[str, list[Worked]]:
     """A site's own examples go before the starter's, and short ones before long ones."""
-    whole = [example for example in examples if example.known is None and len(example.text) <= _LONGEST]
+    whole = [example for example in examples if example.known is None and len(one_line(example.text)) <= _LONGEST]
     whole.sort(key=lambda e: (not e.source, abs(len(e.text) - _SHORTEST), e.content))
     chosen = {}
     for label in task.labels:

@@ -48,7 +48,7 @@ class PhrasesTask(Settings):
     strategy: Literal["auto", "tagger"] | Prompt = "auto"
     check: bool = True  # whether the answers to `questions` are put back to the model as yes or no
     sampling: Sampling | None = None
-    reply_tokens: int = Field(default=400, ge=1)
+    reply_tokens: int | None = Field(default=None, ge=1)  # each prompt has its own limit, unless set
     judges: tuple[Judge, ...] = ()
     bertscore: Probability = 0.7  # the least at which two phrases mean the same
     training: Training = Training()
