@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from chartsift.errors import UserError
-from chartsift.gold.adjudication_file import adjudication_lock, append_adjudications, read_adjudications
+from chartsift.gold.adjudication_file import adjudication_sheet, append_adjudications, read_adjudications
 from chartsift.gold.decisions import COLUMNS, Decision, action_of, decide, label_in, row_id
 from chartsift.gold.example import Example
 from chartsift.gold.lookup import Lookup
@@ -34,7 +34,7 @@ def apply_review(
     for row in rows:
         if not row.get("who"):
             raise UserError(f"{row.place}: nobody is named as deciding this. Fill in `who`, or pass --who NAME.")
-    with adjudication_lock(adjudications_path):
+    with adjudication_sheet(adjudications_path).lock():
         new = _not_recorded(rows, read_adjudications(adjudications_path))
         if new:
             now = datetime.now(UTC).isoformat(timespec="milliseconds")

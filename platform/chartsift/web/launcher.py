@@ -1,76 +1,151 @@
-"""Runs Dagster's UI and daemon for a project, and reloads the graph when a task or SQL file changes its shape."""
+"""Runs the web server and Dagster's daemon in one process. Both use one code server, on a Unix socket."""
 
-import json
+import logging
 import os
 import signal
 import socket
-import subprocess
-import sys
+import threading
 import time
-import urllib.request
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
+import dagster as dg
+import psutil
+import uvicorn
+from dagster._core.instance.ref import InstanceRef
+from dagster._core.remote_representation.code_location import GrpcServerCodeLocation
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import ModuleTarget
+from dagster._daemon.controller import DagsterDaemonController, create_daemons_from_instance
+from dagster_graphql.cli import execute_query
+from dagster_webserver.app import create_app_from_workspace_process_context
+from starlette.types import ASGIApp
+
+from chartsift.assets.learn import queue_keys
 from chartsift.errors import UserError
 from chartsift.pipeline.graph import shape_of
 from chartsift.project import Project
-from chartsift.resources.instance import dagster_home
-from chartsift.store.files import write_text
+from chartsift.resources.instance import dagster_home, runs_under_way
+from chartsift.sensors.watch import request
+from chartsift.web.app import guarded_app
+from chartsift.web.guard import new_base
 
 HOST = "127.0.0.1"
-_WORKSPACE = "load_from:\n  - python_module: {module_name: chartsift.definitions, location_name: chartsift}\n"
-_RELOAD = 'mutation { reloadRepositoryLocation(repositoryLocationName: "chartsift") { __typename } }'
+_LOCATION = "chartsift"
+_QUIET = {"python_logs": {"python_log_level": "WARNING"}}  # a run's events are stored all the same
+_LAUNCH = "mutation($run: ExecutionParams!) { launchRun(executionParams: $run) { __typename } }"
+_SECONDS_TO_STOP = 10
 
 
-def serve(project: Project, port: int) -> int:
-    """Returns Dagster's exit code once it stops, or is stopped by Ctrl-C or SIGTERM."""
-    with socket.socket() as probe:
-        if probe.connect_ex((HOST, port)) == 0:
-            raise UserError(f"Port {port} is in use. Stop what is on it, or pass another with --port.")
-    home, loaded = dagster_home(project), _shape(project)
-    write_text(home / "workspace.yaml", _WORKSPACE)
-    command = [
-        sys.executable,
-        "-W",
-        "ignore:Function `dev_command`",
-        "-m",
-        "dagster",
-        "dev",
-        "--host",
-        HOST,
-        "--port",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
-    environment = os.environ | {"DAGSTER_HOME": str(home), "CHARTSIFT_PROJECT": str(project.root)}
-    # A shell's `&` ignores SIGINT. Dagster would inherit that, and then ignore SIGTERM too.
+def serve(project: Project, port: int, owner: str, announce: Callable[[str], None]) -> None:
+    """Tells `announce` the owner's link once it works, and returns after Ctrl-C or SIGTERM."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise UserError(f"Port {port} is in use or not allowed ({cause}). Pass another with --port.") from None
+    home, base, loaded = dagster_home(project), new_base(), _shape(project)
+    os.environ |= {"DAGSTER_HOME": str(home), "CHARTSIFT_PROJECT": str(project.root)}
+    # A shell's `&` ignores SIGINT, and runs would inherit that.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    with subprocess.Popen(command, cwd=home, env=environment) as dagster:
+    with suppress(KeyboardInterrupt), listener, _descendants() as take_count, ExitStack() as stack:
+        instance = stack.enter_context(dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=_QUIET)))
+        target = ModuleTarget("chartsift.definitions", None, str(home), _LOCATION)
+        workspace = stack.enter_context(
+            WorkspaceProcessContext(instance, target, dg.__version__, code_server_log_level="ERROR")
+        )
+        daemons = [stack.enter_context(daemon) for daemon in create_daemons_from_instance(instance)]
+        controller = stack.enter_context(DagsterDaemonController(workspace, daemons))
+        dagster_ui = create_app_from_workspace_process_context(workspace, base)
+        app = guarded_app(project, base, owner, dagster_ui, partial(_build_queue, workspace, project))
+        stack.enter_context(_serving(app, listener))
+        stack.callback(logging.disable)  # Ctrl-C reaches the code server too, and the daemon would report its loss
+        announce(f"http://{HOST}:{listener.getsockname()[1]}/?token={app.token}")
+        while True:
+            take_count()
+            time.sleep(2)
+            controller.check_daemon_threads()
+            if (shape := _shape(project) or loaded) != loaded or _has_died(workspace):
+                workspace.reload_code_location(_LOCATION)
+                loaded = shape
+
+
+@contextmanager
+def _serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+    # Uvicorn's own access log would print each link's token.
+    config = uvicorn.Config(
+        app, log_level="error", access_log=False, lifespan="off", proxy_headers=False, timeout_graceful_shutdown=3
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(_SECONDS_TO_STOP)
+
+
+@contextmanager
+def _descendants() -> Iterator[Callable[[], None]]:
+    """Ends every process that was started inside. Call what it yields now and then: a run can outlive its parent."""
+    known: set[psutil.Process] = set()
+
+    def take_count() -> None:
+        known.difference_update([process for process in known if not process.is_running()])
+        known.update(psutil.Process().children(recursive=True))
+
+    def signal_all(send: Callable[[psutil.Process], None]) -> None:
+        take_count()
+        for process in known:
+            with suppress(psutil.NoSuchProcess):
+                send(process)
+
+    try:
+        yield take_count
+    finally:
         try:
-            while dagster.poll() is None:
-                time.sleep(2)
-                if (shape := _shape(project)) != loaded and _reload(port):
-                    loaded = shape
-        except KeyboardInterrupt:
-            dagster.terminate()
-            return 0
-    return dagster.returncode
+            signal_all(psutil.Process.terminate)
+            psutil.wait_procs(list(known), _SECONDS_TO_STOP)
+        finally:
+            signal_all(psutil.Process.kill)
 
 
 def _shape(project: Project) -> tuple[str, str | None] | None:
-    """The schedules' time zone is part of the definitions too."""
+    """What the graph must be reloaded for: tasks, SQL files and the schedules' time zone."""
     with suppress(UserError, OSError):  # a file that is being saved
         fresh = Project(project.root)
         return shape_of(fresh).hash, fresh.config.notes.time_zone
     return None
 
 
-def _reload(port: int) -> bool:
-    body, headers = json.dumps({"query": _RELOAD}).encode(), {"Content-Type": "application/json"}
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def _has_died(workspace: WorkspaceProcessContext) -> bool:
+    """A code server may be killed for memory, or give up on its heartbeat while a laptop sleeps."""
+    location = workspace.get_current_workspace().code_location_entries[_LOCATION].code_location
+    if not isinstance(location, GrpcServerCodeLocation):
+        time.sleep(30)  # it failed to load, which Dagster's UI shows
+        return True
     try:
-        with direct.open(urllib.request.Request(f"http://{HOST}:{port}/graphql", body, headers), timeout=120):
-            return True
-    except OSError:  # still starting
-        return False
+        location.client.ping("")
+    except dg.DagsterError:
+        return True
+    return False
+
+
+def _build_queue(workspace: WorkspaceProcessContext, project: Project, task: str) -> None:
+    tags = request(None, task, slow=True).tags
+    if any(tags.items() <= run.tags.items() for run in runs_under_way(workspace.instance, project)):
+        return
+    run = {
+        "selector": {
+            "repositoryLocationName": _LOCATION,
+            "repositoryName": "__repository__",
+            "jobName": "learn",
+            "assetSelection": [{"path": key.path} for key in queue_keys(task)],
+        },
+        "executionMetadata": {"tags": [{"key": key, "value": value} for key, value in tags.items()]},
+    }
+    if execute_query(workspace, _LAUNCH, {"run": run})["data"] != {"launchRun": {"__typename": "LaunchRunSuccess"}}:
+        raise UserError("The run could not be started. If the task is new, try again in a minute.")

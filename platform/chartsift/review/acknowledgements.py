@@ -1,0 +1,35 @@
+"""Who has seen which alert: acknowledgements.csv in the project's folder."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from chartsift.errors import UserError
+from chartsift.gold.shared_sheet import SharedSheet
+
+FILE = "acknowledgements.csv"
+
+
+class Acknowledgement(NamedTuple):
+    alert_id: str
+    who: str
+    when: str  # ISO 8601 from the page; as typed in a row that a person wrote
+    comment: str
+
+
+def acknowledgement_sheet(root: Path) -> SharedSheet:
+    return SharedSheet(root / FILE, FILE, Acknowledgement._fields)
+
+
+def read_acknowledgements(root: Path) -> dict[str, list[Acknowledgement]]:
+    """By alert id, in the file's order."""
+    found: dict[str, list[Acknowledgement]] = {}
+    for row in acknowledgement_sheet(root).rows():
+        one = Acknowledgement(*(row.get(column) or "" for column in Acknowledgement._fields))
+        if not one.alert_id:
+            raise UserError(f"{row.place}: nothing says which alert this is. Give its `alert_id`.")
+        found.setdefault(one.alert_id, []).append(one)
+    return found
+
+
+def acknowledge(root: Path, alert_id: str, who: str, comment: str = "") -> None:
+    acknowledgement_sheet(root).add_step(who, [{"alert_id": alert_id, "comment": " ".join(comment.split())}])

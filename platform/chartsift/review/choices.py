@@ -1,0 +1,121 @@
+"""What a reviewer does on the page, as rows of the adjudication file."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from chartsift.errors import UserError
+from chartsift.extract.words import word_extents
+from chartsift.gold.decisions import decide
+from chartsift.gold.example import Span
+from chartsift.gold.rows import Row
+from chartsift.gold.vocabulary import Vocabulary, answer_in, answer_label
+from chartsift.hashing import text_hash
+from chartsift.review.questions import Question
+
+Cells = dict[str, str]
+_PLACE = "The review page"
+
+
+class Choice(BaseModel):
+    """`keep`, `take` (the suggestion), `label` and `accept` answer the question. `add` and `drop` are about other words."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    question: str
+    action: Literal["keep", "take", "label", "accept", "add", "drop"]
+    label: str | None = None  # None is no entity; in a checklist, item=option
+    words: tuple[int, int] | None = None  # the selection, in code points; in a checklist, the evidence
+    answers: dict[str, str] = {}  # with `keep` on a checklist's whole note: the options that were changed
+
+
+def rows_for(choice: Choice, question: Question, vocabulary: Vocabulary) -> list[Cells]:
+    """Each row is read back as the pipeline will read it, so that none can stop a rebuild."""
+    item = question.item
+    common = {"note_id": item.note_id, "text_hash": text_hash(item.text)}
+    rows = [common | row for row in (_answer_rows if vocabulary.items else _span_rows)(choice, question, vocabulary)]
+    for row in rows:
+        decide(Row(_PLACE, 1, row), item.text, vocabulary)
+    return rows
+
+
+def _span_rows(choice: Choice, question: Question, vocabulary: Vocabulary) -> list[Cells]:
+    item = question.item
+    if choice.label is not None and choice.label not in vocabulary.labels:
+        raise UserError("The task has no such label. Reload the page.")
+    if choice.action == "add" and choice.words and choice.label:
+        return _added(Span(*_whole_words(item.text, choice.words), choice.label), question)
+    if choice.action == "drop" and choice.words and Span(*choice.words, choice.label or "") in question.standing.spans:
+        return [{"action": "remove", **_quoted(item.text, *choice.words), "label": choice.label or ""}]
+    if item.start is None or item.end is None:
+        if choice.action != "keep":
+            raise _unfit()
+        return [{"action": "keep"}]
+    label, quoted = _wanted(choice, question), _quoted(item.text, item.start, item.end)
+    if label and not item.label:
+        return _added(Span(item.start, item.end, label), question)
+    if label != item.label:
+        action = "replace" if label else "remove"
+        return [{"action": action, **quoted, "label": item.label or "", "new_label": label or ""}]
+    if not label and any(span[:2] == (item.start, item.end) for span in question.standing.spans):
+        # Keeping "no entity" would clear these words of the other label that they have.
+        return [{"action": "remove", **quoted, "label": item.suggestion or ""}]
+    return [{"action": "keep", **quoted, "label": label or ""}]
+
+
+def _added(span: Span, question: Question) -> list[Cells]:
+    """A later `add` on the very same words would take the place of an earlier one, so those are said again with it."""
+    put = {decision.put for decision in question.decisions if decision.action == "add"}
+    twins = [other for other in question.standing.spans if other[:2] == span[:2] and other in put and other != span]
+    quoted = _quoted(question.item.text, span.start, span.end)
+    return [{"action": "add", **quoted, "new_label": one.label} for one in [*twins, span]]
+
+
+def _answer_rows(choice: Choice, question: Question, vocabulary: Vocabulary) -> list[Cells]:
+    item = question.item
+    if question.is_whole:
+        if choice.action != "keep" or choice.answers.keys() - set(question.rest):
+            raise _unfit()
+        shown = {name: question.standing.answers.get(name, vocabulary.items[name][0]) for name in question.rest}
+        return [
+            _answered(answer_label(name, option), answer_label(name, choice.answers.get(name, option)))
+            for name, option in shown.items()
+        ]
+    label = choice.label if choice.action == "accept" else _wanted(choice, question)
+    asked, given = answer_in(item.label or item.suggestion), answer_in(label)
+    if not label or not asked or not given or asked[0] != given[0]:
+        raise _unfit()
+    row = _answered(item.label, label)
+    if choice.action == "accept":
+        row |= {"action": "accept", "new_label": label}
+    if choice.words:
+        return [row | _quoted(item.text, *_whole_words(item.text, choice.words))]
+    return [row if item.start is None or item.end is None else row | _quoted(item.text, item.start, item.end)]
+
+
+def _answered(before: str | None, after: str) -> Cells:
+    if before == after:
+        return {"action": "keep", "label": after}
+    return {"action": "replace" if before else "add", "label": before or "", "new_label": after}
+
+
+def _wanted(choice: Choice, question: Question) -> str | None:
+    labels = {"keep": question.item.label, "take": question.item.suggestion, "label": choice.label}
+    if choice.action not in labels:
+        raise _unfit()
+    return labels[choice.action]
+
+
+def _whole_words(text: str, selection: tuple[int, int]) -> tuple[int, int]:
+    touched = [(start, end) for start, end in word_extents(text) if start < selection[1] and selection[0] < end]
+    if not touched:
+        raise UserError("No words are selected. Select some in the note first.")
+    return touched[0][0], touched[-1][1]
+
+
+def _quoted(text: str, start: int, end: int) -> Cells:
+    return {"quote": text[start:end], "start": str(start), "end": str(end)}
+
+
+def _unfit() -> UserError:
+    return UserError("That does not answer this question. Reload the page.")

@@ -1,0 +1,130 @@
+"""Lets a request through only with a token, for this machine's own name, and from this site's own pages.
+
+A browser sends a host's cookies to all of its ports, and so to any other user's server on this machine. So the pages
+stand under a random path, the base, that only a token reveals, and the cookie is for that path alone.
+"""
+
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from chartsift.web.access_log import AccessLog
+from chartsift.web.tokens import Tokens, new_token, token_hash
+
+_COOKIE = "chartsift"
+_HOSTS = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # any port, since an SSH tunnel may have its own
+_ANY_BASE = re.compile(r"^/s/[0-9a-f]+(?=/|$)")
+_FIXED_FILES = ("/_next/", "/vendor/", "/chartsift/", "/favicon", "/manifest.json")
+_HEADERS = {"Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
+# On top of any policy that a page has itself: nothing is loaded from or sent to anywhere else, by Dagster's UI either.
+_STAY_HERE = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'; frame-ancestors 'none'"
+)
+_SIGN_IN = (Path(__file__).parent / "templates" / "sign_in.html").read_text(encoding="utf-8")
+
+
+def new_base() -> str:
+    return f"/s/{secrets.token_hex(10)}"
+
+
+class Guard:
+    """Puts the visitor's name in `scope["user"]`. What a handler puts in `scope["logged"]` goes to the access log."""
+
+    def __init__(self, app: ASGIApp, base: str, tokens: Tokens, log: AccessLog, owner: str) -> None:
+        self.token = new_token()  # the owner's, good until the server stops
+        self._app, self._base, self._tokens, self._log, self._owner = app, base, tokens, log, owner
+        self._sessions: dict[str, str] = {}  # token hashes by cookie
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = HTTPConnection(scope)
+        method, path = scope.get("method", "WEBSOCKET"), _ANY_BASE.sub("", scope["path"]) or "/"
+        in_link = request.query_params.get("token")
+        given = in_link or request.headers.get("authorization", "").partition(" ")[2]
+        cookie = request.cookies.get(_COOKIE, "") if scope["path"].startswith(self._base) else ""
+        hashed = token_hash(given) if given else self._sessions.get(cookie, "")
+        who = self._holder(hashed)
+        refusal = _foreign(request, method, by_cookie=not given) or (None if who else HTMLResponse(_SIGN_IN, 401))
+
+        # A refused path is a stranger's words, and may be a mistyped link with its token.
+        logged: dict[str, Any] = {"who": who, "method": method} | ({} if refusal else {"path": path})
+        if not refusal and re.fullmatch(r"[A-Za-z]{1,60}", operation := request.query_params.get("op", "")):
+            logged["operation"] = operation  # how Dagster's UI names a GraphQL request
+
+        async def send_out(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.append("Content-Security-Policy", _STAY_HERE)
+                if refusal or in_link or not path.startswith(_FIXED_FILES):
+                    headers["Cache-Control"] = "no-store"
+                    self._log.write(**logged, status=message["status"])
+            elif message["type"] == "websocket.accept":
+                self._log.write(**logged, status=101)
+            await send(message)
+
+        if refusal and scope["type"] == "websocket":
+            self._log.write(**logged, status=403)
+            await send({"type": "websocket.close", "code": 1008})
+        elif refusal:
+            await refusal(scope, receive, send_out)
+        elif in_link and method == "GET":
+            await self._signed_in(request, hashed, path)(scope, receive, send_out)
+        else:
+            inside = self._base + path
+            scope = {**scope, "path": inside, "raw_path": quote(inside).encode(), "user": who, "logged": logged}
+            if scope["type"] == "websocket":
+                await self._while_held(hashed, scope, receive, send_out)
+            else:
+                await self._app(scope, receive, send_out)
+
+    def _holder(self, hashed: str) -> str | None:
+        return self._owner if hashed == token_hash(self.token) else self._tokens.holder(hashed)
+
+    def _signed_in(self, request: HTTPConnection, hashed: str, path: str) -> Response:
+        """Swaps the token for a cookie, so that it stays in no address bar or Referer header."""
+        query = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+        response = RedirectResponse(quote(self._base + path) + (query and f"?{query}"), 303)
+        session = next((cookie for cookie, of in self._sessions.items() if of == hashed), new_token())
+        self._sessions[session] = hashed
+        response.set_cookie(_COOKIE, session, path=self._base, httponly=True, samesite="lax")
+        return response
+
+    async def _while_held(self, hashed: str, scope: Scope, receive: Receive, send: Send) -> None:
+        """An open websocket passes no further message once its token is revoked."""
+        closed = False
+
+        async def is_cut() -> bool:
+            nonlocal closed
+            if not closed and not self._holder(hashed):
+                closed = True
+                await send({"type": "websocket.close", "code": 1008})
+            return closed
+
+        async def receive_held() -> Message:
+            message = await receive()
+            if message["type"] == "websocket.receive" and await is_cut():
+                return {"type": "websocket.disconnect", "code": 1008}
+            return message
+
+        async def send_held(message: Message) -> None:
+            if not await is_cut():
+                await send(message)
+
+        await self._app(scope, receive_held, send_held)
+
+
+def _foreign(request: HTTPConnection, method: str, by_cookie: bool) -> Response | None:
+    host, origin = request.headers.get("host", ""), request.headers.get("origin")
+    if not _HOSTS.fullmatch(host):  # a name that someone else's DNS points at this machine
+        return PlainTextResponse("Open this at 127.0.0.1 or localhost.", 403)
+    # Browsers name the origin of all but plain reads. A script that sends its token itself has none.
+    if origin != f"http://{host}" and (origin is not None or (by_cookie and method not in ("GET", "HEAD"))):
+        return PlainTextResponse("This needs a token, or must come from chartsift's own pages.", 403)
+    return None

@@ -1,0 +1,84 @@
+"""What every page and JSON endpoint shares."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from chartsift.errors import UserError
+from chartsift.pipeline.problems import describe
+from chartsift.project import Project
+
+B = TypeVar("B", bound=BaseModel)
+log = logging.getLogger(__name__)
+_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'"}
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def in_words(name: str) -> str:
+    """`what_matters` is What matters."""
+    spaced = name.replace("_", " ")
+    return spaced[:1].upper() + spaced[1:]
+
+
+_templates.filters["in_words"] = in_words
+
+
+class Visit(NamedTuple):
+    project: Project
+    base: str
+    request: Request
+    body: bytes
+
+    @property
+    def who(self) -> str:
+        return str(self.request.user)
+
+    def sent(self, shape: type[B]) -> B:
+        try:
+            return shape.model_validate_json(self.body)
+        except ValidationError:  # it would quote what was sent
+            raise UserError("The request was not understood. Reload the page.") from None
+
+    def log(self, **ids: object) -> None:
+        self.request.scope["logged"].update(ids)
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        shared = {"base": self.base, "who": self.who, "project": self.project.root.name}
+        return HTMLResponse(_templates.get_template(template).render(**shared, **values), status, _POLICY)
+
+
+Handler = Callable[[Visit], Response]
+
+
+def endpoint(root: Path, base: str, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+    """Runs the handler off the event loop. A failure is told in words that quote no note."""
+
+    def handle(request: Request, body: bytes) -> Response:
+        visit = Visit(Project(root), base, request, body)
+        try:
+            return handler(visit)
+        except Exception as error:
+            message, status = describe(error), 400 if isinstance(error, UserError) else 500
+        if status == 500:
+            log.error(message)
+        if request.method == "GET":
+            return visit.page("problem.html", status, message=message)
+        return JSONResponse({"error": message}, status)
+
+    async def respond(request: Request) -> Response:
+        return await run_in_threadpool(handle, request, await request.body())
+
+    return respond

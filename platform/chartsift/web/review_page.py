@@ -1,0 +1,111 @@
+"""The review page, and the requests that it makes."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel
+from starlette.responses import JSONResponse, Response
+
+from chartsift.errors import UserError
+from chartsift.extract.words import word_extents
+from chartsift.gold.adjudication_file import adjudication_sheet
+from chartsift.gold.shared_sheet import SharedSheet
+from chartsift.gold.vocabulary import vocabulary_of
+from chartsift.pipeline.desk import AlreadyDecided, questions, record_choice
+from chartsift.pipeline.intake import find_notes
+from chartsift.pipeline.pool import queue_is_stale
+from chartsift.pipeline.rebuild import note_decision, rebuild_of
+from chartsift.review.choices import Choice
+from chartsift.review.leases import Leases
+from chartsift.review.questions import Question
+from chartsift.web.pages import Visit
+
+
+class _Sent(BaseModel):
+    tab: str
+    skipped: set[str] = set()  # note ids
+    choice: Choice | None = None
+    undo: str | None = None  # the `when` of the step, so that a repeated request takes back no second one
+
+
+class ReviewPage:
+    def __init__(self, build_queue: Callable[[str], None]) -> None:
+        self._build_queue = build_queue
+        self._leases: dict[str, Leases] = defaultdict(Leases)
+
+    def page(self, visit: Visit) -> Response:
+        return visit.page("review.html", task=_task_name(visit), tasks=visit.project.task_names)
+
+    def step(self, visit: Visit) -> Response:
+        """Records a choice or takes one back, if either is sent, and hands out the next question."""
+        project, name, sent = visit.project, _task_name(visit), visit.sent(_Sent)
+        sheet, notice, back_to = _sheet(visit), None, None
+        if sent.choice:
+            try:
+                visit.log(action=sent.choice.action, decided=record_choice(project, name, sent.choice, visit.who))
+                note_decision(project, name)
+            except AlreadyDecided as error:
+                notice = str(error)
+        elif sent.undo and (last := sheet.last_step(visit.who)) and last[0].get("when") == sent.undo:
+            back_to = last[0].get("note_id")
+            sheet.take_back(visit.who, sent.undo)
+            note_decision(project, name)
+            visit.log(action="undo", decided=back_to)
+
+        task, still_open = project.task(name), questions(project, name)
+        notes = list(dict.fromkeys(question.item.note_id for question in still_open))
+        wanted = [note for note in notes if note not in sent.skipped or note == back_to]
+        note_id = self._leases[name].hand((visit.who, sent.tab), wanted, back_to)
+        own = [question for question in still_open if question.item.note_id == note_id]
+        visit.log(note_id=note_id)
+        options, last = vocabulary_of(task).items, sheet.last_step(visit.who)
+        labels = [{"name": n, "definition": s.definition, "options": options.get(n)} for n, s in task.labels.items()]
+        return JSONResponse(
+            {
+                "checklist": bool(options),
+                "labels": labels,
+                "question": _shown(visit, min(own, key=lambda one: one.is_whole)) if own else None,
+                "left": {"notes": len(notes), "skipped": len(notes) - len(wanted), "here": len(own)},
+                "last": [{c: row.get(c) for c in ("action", "quote", "label", "new_label", "when")} for row in last],
+                "notice": notice,
+            }
+        )
+
+    def progress(self, visit: Visit) -> Response:
+        project, name = visit.project, _task_name(visit)
+        self._leases[name].renew((visit.who, visit.sent(_Sent).tab))
+        _sheet(visit).mend()
+        entry = project.store.entry(f"{name}/review_queue")
+        queue = {"built": entry and entry.inputs, "stale": queue_is_stale(project, name)}
+        return JSONResponse(rebuild_of(project, name)._asdict() | {"queue": queue})
+
+    def build(self, visit: Visit) -> Response:
+        self._build_queue(_task_name(visit))
+        return JSONResponse({})
+
+
+def _task_name(visit: Visit) -> str:
+    if (name := str(visit.request.path_params["task"])) not in visit.project.task_names:
+        raise UserError("This project has no task of that name.")
+    return name
+
+
+def _sheet(visit: Visit) -> SharedSheet:
+    return adjudication_sheet(visit.project.adjudications(_task_name(visit)))
+
+
+def _shown(visit: Visit, question: Question) -> dict[str, Any]:
+    """The text travels as JSON, since HTML parsing would turn CR LF into LF. Every offset counts code points."""
+    item = question.item
+    note = find_notes(visit.project, [item.note_id]).get(item.note_id)
+    about = note._asdict() if note else {"patient_id": question.standing.patient_id}
+    return {
+        **about,
+        **item._asdict(),
+        "key": question.key,
+        "whole": question.is_whole,
+        "words": word_extents(item.text),
+        "spans": [span._asdict() for span in question.standing.spans],
+        "rest": {name: question.standing.answers.get(name) for name in question.rest},
+    }
