@@ -29,7 +29,7 @@ CHROMIUM_FLAGS = [
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def wait_until(condition, seconds=240):
+def wait_until(condition, seconds=240, pause=1):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         try:
@@ -37,7 +37,7 @@ def wait_until(condition, seconds=240):
                 return result
         except UserError:  # no such table yet
             pass
-        time.sleep(1)
+        time.sleep(pause)
     pytest.fail("it never happened")
 
 
@@ -79,7 +79,7 @@ class Visitor:
     def __init__(self, browser, address):
         self.context, self.address = browser.new_context(viewport={"width": 1366, "height": 768}), address
         self.strays, self.faults, self.sockets = [], [], []
-        self.context.set_default_timeout(120_000)
+        self.context.set_default_timeout(60_000)
         self.context.on("request", lambda request: self._saw(request.url))
         self.page = page = self.context.new_page()
         page.on("websocket", lambda socket: (self.sockets.append(socket), self._saw("http" + socket.url[2:])))

@@ -180,6 +180,7 @@ function showEmpty() {
   let [title, words] = ["Nothing is left to check", "New questions come once the model has learned from these answers."];
   if (building) [title, words] = ["Looking for what is worth checking…", "This takes a few minutes. The first question will appear here."];
   else if (notes > passed) words = `${counted(notes - passed, "note")} ${notes - passed > 1 ? "are" : "is"} open in another reviewer’s window.`;
+  else if (passed) [title, words] = ["Only skipped notes are left", "They stay in the queue for you or a colleague."];
   else if (!queue?.built) [title, words] = ["There is no queue yet", "chartsift can pick the labels and notes that are most worth your time."];
   fill(byId("guide"));
   fill(

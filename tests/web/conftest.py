@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from sites import Site
+from web.live import CHROMIUM_FLAGS, Ui, Visitor
+
+
+@pytest.fixture(scope="module")
+def ui(built_site, tmp_path_factory):
+    """One `chartsift ui` for a whole module, since it is slow to start. Its project is `ui.site`."""
+    ui = Ui(Site(shutil.copytree(built_site.root, tmp_path_factory.mktemp("ui") / "St. Ann's [copy]")))
+    yield ui
+    ui.process.terminate()
+    ui.process.communicate(timeout=90)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "These tests need chromium on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def visitor(ui, browser):
+    """Not signed in until it opens `ui.link()`. The test fails if a request leaves the port, or a page's script does."""
+    visitor = Visitor(browser, ui.address)
+    yield visitor
+    visitor.context.close()
+    assert (visitor.strays, visitor.faults) == ([], [])

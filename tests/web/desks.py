@@ -1,0 +1,111 @@
+"""A project with a queue and a model's findings written into its store, behind the real pages. No model runs."""
+
+import json
+from contextlib import suppress
+
+from sites import Site
+from starlette.applications import Starlette
+from starlette.responses import PlainTextResponse
+from starlette.routing import Route, WebSocketRoute
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+
+from chartsift.extract.findings import Finding
+from chartsift.pipeline.intake import find_notes, take_in
+from chartsift.project import Project
+from chartsift.review.items import Item
+from chartsift.store.files import write_json
+from chartsift.store.records import to_frame
+from chartsift.store.schema import SOURCES
+from chartsift.web.app import guarded_app
+from chartsift.web.guard import new_base
+from chartsift.web.tokens import Tokens
+
+ADDRESS = "http://127.0.0.1:3000"
+_TRAINING_PATIENT = "010"  # by its hash
+CARE = "kind: spans\nlabels:\n  mobility: {definition: Moving}\n  medication: {definition: A drug}\n"
+
+
+def make_site(root, notes, **tasks):
+    site = Site(root)
+    site.write("chartsift.toml", "")
+    for name, text in tasks.items():
+        site.write(f"tasks/{name}.yaml", text)
+    site.write_notes([(note_id, _TRAINING_PATIENT, "2026-01-05 08:00", text) for note_id, text in notes.items()])
+    take_in(Project(root))
+    return site
+
+
+def put_queue(site, task, items):
+    """An item is (reason, note_id), and then its quote, label and suggestion if it is not about the whole note."""
+    project, queue = Project(site.root), []
+    for place, (reason, note_id, *about) in enumerate(items):
+        text = find_notes(project, [note_id])[note_id].text
+        queue.append(Item(reason, -place, note_id, text, *([*extent(text, about[0]), *about[1:]] if about else [])))
+    project.store.put(f"{task}/review_queue", to_frame(queue, Item), "")
+
+
+def put_findings(site, task, found):
+    """A finding is (note_id, quote, label), and for a checklist its answer."""
+    project, rows = Project(site.root), []
+    for note_id, quote, label, *answer in found:
+        text = find_notes(project, [note_id])[note_id].text
+        finding = Finding(*extent(text, quote), label, 0.9, answer=next(iter(answer), None))
+        rows.append((task, "v1", note_id, "body", *finding, quote))
+    project.store.put(f"{task}/served/v1/findings/2026-01", SOURCES["findings"].frame(rows), "")
+    write_json(project.state / "published.json", {task: {"version": "v1", "previous": ""}})
+
+
+def write_gold(site, task, rows):
+    site.write(f"gold/{task}/labels.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def extent(text, quote):
+    return text.index(quote), text.index(quote) + len(quote)
+
+
+async def _echo(socket):
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        while True:
+            await socket.send_text(await socket.receive_text())
+
+
+class Server:
+    def __init__(self, site):
+        self.project, self.base = Project(site.root), new_base()
+        anything = Route("/{path:path}", lambda _: PlainTextResponse("dagster"), methods=["GET", "POST"])
+        dagster = Starlette(routes=[WebSocketRoute(f"{self.base}/graphql", _echo), anything])
+        self.app = guarded_app(self.project, self.base, "owner", dagster, lambda task: None)
+
+    def client(self, who=None):
+        """Signed in as a browser is, if it has a name."""
+        client = TestClient(self.app, ADDRESS, headers={"Origin": ADDRESS})
+        if who:
+            client.get("/graphql", params={"token": Tokens(self.project).issue(who)}).raise_for_status()
+        return client
+
+
+class Reviewer:
+    """Does what the page's script does."""
+
+    def __init__(self, server, who, task):
+        self.client, self.path = server.client(who), f"{server.base}/review/{task}/step"
+        self.step()
+
+    def step(self, **sent):
+        self.state = self.client.post(self.path, json={"tab": "1", **sent}).json()
+        self.question = self.state.get("question")
+        return self.state
+
+    @property
+    def asked(self):
+        q = self.question
+        return q and (q["note_id"], None if q["start"] is None else q["text"][q["start"] : q["end"]], q["label"])
+
+    def choose(self, action, label=None, words=None, **more):
+        words = words and extent(self.question["text"], words)
+        return self.step(choice={"question": self.question["key"], "action": action, "label": label, "words": words, **more})
+
+    def undo(self):
+        return self.step(undo=self.state["last"][0]["when"])
