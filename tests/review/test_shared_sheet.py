@@ -1,5 +1,7 @@
 """One person has the file open in a spreadsheet, and saves it, while others decide on the page."""
 
+import os
+
 import pytest
 
 from chartsift.errors import UserError
@@ -37,6 +39,7 @@ def test_an_older_copy_keeps_its_edits_and_loses_nothing_newer(path):
     for _ in range(2):  # the window stays open, and is saved again
         save(path, [header, *others, "e,keep,,,,,,,al,,"])
         assert notes(path) == ["b", "e", "d"]
+        os.utime(path, (0, 0))
         sheet.mend()
         assert [line[0] for line in lines(path)[1:]] == ["b", "e", "d"]
 

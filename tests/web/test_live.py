@@ -72,7 +72,7 @@ def test_a_decision_after_an_emoji_is_learned_and_published(ui, visitor):
     page, file = visitor.page, ui.site.root / "adjudications" / "care.csv"
     put_queue(ui.site, "care", [("likely_error", "n1", "fell", None, "medication"), ("unlabelled", "n2")])
     page.goto(ui.site.cli("tokens", "issue", "<script>bo", "--port", ui.port).strip())
-    page.get_by_role("link", name="care").click()
+    page.get_by_role("link", name="Care").click()
     expect(page.locator("#note mark")).to_have_text("fell")
     expect(page.locator("#score")).to_contain_text("Now")
 

@@ -73,7 +73,9 @@ def test_an_unlabelled_note_is_asked_span_by_span_then_as_a_whole(site):
     assert gold(site)["n1"] == [("fell", "mobility"), ("rolling walker", "mobility"), ("Lasix", "medication")]
 
 
-def test_spans_of_other_labels_may_nest_and_are_asked_about_each(site):
+@pytest.mark.parametrize("kind", ["spans", "phrases\nanchor: mobility"])
+def test_spans_of_other_labels_may_nest_and_are_asked_about_each(site, kind):
+    site.write("tasks/care.yaml", CARE.replace("spans", kind))
     put_queue(site, "care", [("unlabelled", "n1")])
     put_findings(site, "care", [("n1", "walker, Lasix given", "mobility"), ("n1", "Lasix", "medication")])
     bo = Reviewer(Server(site), "bo", "care")

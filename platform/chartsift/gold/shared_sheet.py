@@ -10,6 +10,7 @@ import io
 import json
 import re
 import stat
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -24,6 +25,7 @@ from chartsift.notes.tables import read_table
 from chartsift.store.files import write_text
 
 _STAMP = re.compile(r"revision_(\d+)")
+_SAVING_SECONDS = 5  # a file that changed this lately may be half written
 
 
 class _Change(NamedTuple):
@@ -91,7 +93,7 @@ class SharedSheet:
     def mend(self) -> None:
         """Puts back into the file what an older copy was saved over."""
         with self.lock():
-            if (now := self._read()).behind:
+            if (now := self._read()).behind and self._path.stat().st_mtime < time.time() - _SAVING_SECONDS:
                 self._write_if_free(now.rows, now.revision)
 
     def _change(self, now: _Contents, who: str, when: str, rows: list[dict[str, str]]) -> None:

@@ -33,7 +33,7 @@ from chartsift.web.guard import new_base
 
 HOST = "127.0.0.1"
 _LOCATION = "chartsift"
-_QUIET = {"python_logs": {"python_log_level": "WARNING"}}  # a run's events are stored all the same
+_QUIET = {"python_logs": {"python_log_level": "CRITICAL"}}  # Dagster's UI has a run's events all the same
 _LAUNCH = "mutation($run: ExecutionParams!) { launchRun(executionParams: $run) { __typename } }"
 _SECONDS_TO_STOP = 10
 

@@ -25,12 +25,12 @@ const named = (label) => (label ? inWords(label.split("=").slice(1).join("=") ||
 const itemOf = (question) => (question.label ?? question.suggestion).split("=")[0];
 const quoted = (words) => `“${Array.from(words).slice(0, 60).join("")}${words.length > 60 ? "…" : ""}”`;
 
-async function step(extra = {}) {
+async function step(extra = {}, unasked = false) {
   if (busy) return;
   busy = document.body.ariaBusy = true;
   try {
     state = await post("step", { tab, skipped: [...skipped], ...extra });
-    fill(byId("notice"), state.notice);
+    if (!unasked) fill(byId("notice"), state.notice);
     show();
   } catch (error) {
     fill(byId("notice"), error.message);
@@ -41,6 +41,16 @@ async function step(extra = {}) {
 
 const choose = (action, more = {}) => step({ choice: { question: state.question.key, action, ...more } });
 
+function skipNote() {
+  skipped.add(state.question.note_id);
+  step();
+}
+
+function unskip() {
+  skipped.clear();
+  step();
+}
+
 // Polling also tells the server that this tab still has its note open.
 function follow(wait) {
   clearTimeout(timer);
@@ -50,7 +60,7 @@ function follow(wait) {
       showRebuild(progress);
       if (progress.problem || progress.queue.built !== queue?.built || progress.stage === "waiting") building = false;
       queue = progress.queue;
-      if (!state?.question) await step();
+      if (!state?.question) await step({}, true);
     }
     follow(progress?.stage === "done" && !building ? 10000 : 2000);
   }, wait);
@@ -79,6 +89,8 @@ function show() {
   byId("ask").textContent = ask(question);
   byId("hint").textContent = state.checklist ? "To give other evidence, select its words." : "To add a label, select its words.";
   byId("hint").parentElement.hidden = state.checklist && question.whole;
+  byId("question").classList.toggle("listing", state.checklist && question.whole);
+  scrollTo(0, 0);
   showRest();
   showGuide();
   showButtons();
@@ -95,7 +107,7 @@ function ask(question) {
 function showButtons() {
   const { question, checklist } = state;
   const words = note.selection;
-  const skip = button("S", "Skip this note", () => step(skipped.add(question.note_id) && {}), "plain");
+  const skip = button("S", "Skip this note", skipNote, "plain");
   const clear = words && button("Esc", "Clear the selection", () => note.select(), "plain");
   const numbered = (choices) => choices.map(([name, act, colour], n) => button(n < 10 && `${(n + 1) % 10}`, name, act, "label", colour));
   const spanLabels = (action) => numbered(state.labels.map(({ name }) => [inWords(name), () => choose(action, { label: name, words }), colourOf(name)]));
@@ -164,10 +176,10 @@ function showLast() {
   const row = state.last.at(-1);
   if (!row) return fill(byId("last"));
   const label = row.new_label ?? row.label;
-  let did = `marked a note complete`;
+  let did = "marked a note complete";
   if (state.checklist) did = state.last.length > 1 ? `saved ${state.last.length} answers` : `${DID[row.action]} ${inWords(label.replace("=", ": "))}`;
   else if (row.quote) did = `${DID[row.action]} ${quoted(row.quote)} (${named(label)})`;
-  fill(byId("last"), button("U", "Undo", () => step({ undo: row.when })), make("span", { className: "quiet" }, `Last, you ${did}.`));
+  fill(byId("last"), make("span", { className: "quiet" }, `Last, you ${did}.`), button("U", "Undo", () => step({ undo: row.when })));
 }
 
 function showEmpty() {
@@ -187,7 +199,7 @@ function showEmpty() {
     byId("empty"),
     make("h2", {}, title),
     make("p", { className: "quiet" }, words),
-    passed && button("S", `Go back to the ${counted(passed, "note")} you skipped`, () => step(skipped.clear())),
+    passed && button("S", `Go back to the ${counted(passed, "note")} you skipped`, unskip),
     queue?.stale && !building && button("F", "Find notes to check", build, "main"),
   );
 }
