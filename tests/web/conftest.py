@@ -25,7 +25,7 @@ def browser():
 
 @pytest.fixture
 def visitor(ui, browser):
-    """Not signed in until it opens `ui.link()`. The test fails if a request leaves the port, or a page's script does."""
+    """Not signed in until it opens `ui.link()`. A request that leaves the port, or a script error, fails the test."""
     visitor = Visitor(browser, ui.address)
     yield visitor
     visitor.context.close()

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 
+from homes import Home, message
 from sites import Site
 from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
@@ -23,6 +24,7 @@ from chartsift.web.tokens import Tokens
 
 ADDRESS = "http://127.0.0.1:3000"
 _TRAINING_PATIENT = "010"  # by its hash
+MARKUP = "<script>alert(1)</script>'; drop table notes; --"
 CARE = "kind: spans\nlabels:\n  mobility: {definition: Moving}\n  medication: {definition: A drug}\n"
 
 
@@ -54,6 +56,18 @@ def put_findings(site, task, found):
         rows.append((task, "v1", note_id, "body", *finding, quote))
     project.store.put(f"{task}/served/v1/findings/2026-01", SOURCES["findings"].frame(rows), "")
     write_json(project.state / "published.json", {task: {"version": "v1", "previous": ""}})
+
+
+def declining(folder, *residents):
+    """A warehouse in which each (facility, patient_id) has one alert. Oak's data ends early."""
+    story = [(f"02-{day:02} 08:00", f"Ate well, day {day}") for day in range(1, 29, 2)]
+    story += [("03-02 08:00", f"🙂 {MARKUP} more [confused](mentation)"), ("03-03 08:00", "She [fell](mobility)")]
+    messages = [message("oak", "02-01 08:00", "1", "Ate well", facility="Oak")]
+    for number, (facility, patient) in enumerate(residents):
+        about = {"facility": facility, "author": MARKUP}
+        messages += [message(f"{number}/{when}", when, patient, f"{text} ({number})", **about) for when, text in story]
+    folder.mkdir()
+    return Home(folder, messages).path
 
 
 def write_gold(site, task, rows):
@@ -105,7 +119,9 @@ class Reviewer:
 
     def choose(self, action, label=None, words=None, **more):
         words = words and extent(self.question["text"], words)
-        return self.step(choice={"question": self.question["key"], "action": action, "label": label, "words": words, **more})
+        return self.step(
+            choice={"question": self.question["key"], "action": action, "label": label, "words": words, **more}
+        )
 
     def undo(self):
         return self.step(undo=self.state["last"][0]["when"])

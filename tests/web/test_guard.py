@@ -28,7 +28,11 @@ def socket_to(server, client, **headers):
 def test_nothing_is_served_without_a_token(server):
     stranger = server.client()
     for path in [*PATHS, *(server.base + path for path in PATHS)]:
-        for wrong in ({}, {"params": {"token": "é"}}, {"headers": {"Authorization": "Bearer ", "Cookie": "chartsift="}}):
+        for wrong in (
+            {},
+            {"params": {"token": "é"}},
+            {"headers": {"Authorization": "Bearer ", "Cookie": "chartsift="}},
+        ):
             for reply in (stranger.get(path, **wrong), stranger.post(path, **wrong)):
                 assert reply.status_code == 401
                 assert server.base not in reply.text + str(reply.headers)

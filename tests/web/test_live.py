@@ -1,17 +1,19 @@
 """`chartsift ui` with Dagster's real daemon, and its pages in real Chromium. The last test stops it."""
 
-import os
 import re
+import shutil
 import signal
 import time
+from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect
 from sites import NOTES, WOUNDS, care_gold, relabelled
-from web.desks import put_queue
+from web.desks import MARKUP, declining, put_queue
 from web.live import wait_until
 
 from chartsift.gold.adjudication_file import read_adjudications
+from chartsift.review.acknowledgements import read_acknowledgements
 
 expect.set_options(timeout=45_000)
 RUN = 240_000  # milliseconds to wait for what takes a run
@@ -113,6 +115,30 @@ def test_a_queue_is_built_on_request_and_markup_stays_text(ui, visitor):
     assert page.locator("main script").count() == 0
 
 
+def test_an_alert_is_acknowledged_and_markup_stays_text(ui, visitor, tmp_path):
+    ui.settle()
+    page, warehouse = visitor.page, ui.site.root / "warehouse.duckdb"
+    own = shutil.copy(warehouse, tmp_path)
+    shutil.copy(declining(tmp_path / "home", (MARKUP, MARKUP)), warehouse)
+    try:
+        page.goto(ui.link("/alerts"))
+        with page.expect_navigation():
+            page.get_by_label("Facility").select_option(MARKUP)
+        expect(page.locator("article h2")).to_have_text(MARKUP)
+        expect(page.locator("article mark")).to_have_text(["confused", "fell"])
+        page.get_by_label("Comment").fill(MARKUP)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("No open alerts")).to_be_visible()
+        page.get_by_role("link", name="Acknowledged").click()
+        expect(page.locator(".seen")).to_contain_text(MARKUP)
+        assert page.locator("main script").count() == 0
+        page.get_by_role("button", name="Undo").click()
+        expect(page.get_by_text("No alert has been acknowledged")).to_be_visible()
+        assert read_acknowledgements(ui.site.root) == {}
+    finally:
+        shutil.copy(own, warehouse)
+
+
 def test_an_asset_is_materialized_in_dagsters_ui(ui, visitor):
     page, before = visitor.page, len(ui.settle())
     page.goto(ui.link("/assets/raw_notes"))
@@ -129,10 +155,12 @@ def test_nothing_listens_beside_the_port_or_outlives_ctrl_c(ui):
     ui.site.write_notes([("n7", "008", "2026-02-04 10:00", "walker")], "last.csv")
     wait_until(lambda: any(run.status.value == "STARTED" for run in ui.instance.get_runs()), pause=0.1)
     processes = ui.processes()
-    listening = {c.laddr for p in processes for c in p.net_connections("inet") if c.status != "ESTABLISHED" and not c.raddr}
+    listening = {
+        c.laddr for p in processes for c in p.net_connections("inet") if c.status != "ESTABLISHED" and not c.raddr
+    }
     assert listening == {("127.0.0.1", ui.port)}
     sockets = {c.laddr for p in processes for c in p.net_connections("unix") if c.laddr.startswith("/")}
-    assert sockets and not any(os.stat(path).st_mode & 0o077 for path in sockets)
+    assert sockets and not any(Path(path).stat().st_mode & 0o077 for path in sockets)
 
     ui.process.send_signal(signal.SIGINT)
     assert ui.process.wait(90) == 0

@@ -44,7 +44,9 @@ def questions(project: Project, name: str) -> list[Question]:
     items = rank([*live, *(item for item in stored if item.reason != "annotators_disagree")], [])
 
     labelled = {(e.note_id, e.text): e for e in decided.examples if e.known is None}
-    texts = {i: note.text for i, note in lookup({i.note_id for i in items if (i.note_id, i.text) not in labelled}).items()}
+    texts = {
+        i: note.text for i, note in lookup({i.note_id for i in items if (i.note_id, i.text) not in labelled}).items()
+    }
     predicted = _predicted(project, task, texts)
     decisions = defaultdict(list)
     for decision in decided.decisions:

@@ -18,7 +18,7 @@ _PLACE = "The review page"
 
 
 class Choice(BaseModel):
-    """`keep`, `take` (the suggestion), `label` and `accept` answer the question. `add` and `drop` are about other words."""
+    """`take` takes the suggestion. `add` and `drop` are about any words of the note; the rest answer the question."""
 
     model_config = ConfigDict(extra="forbid")
 

@@ -31,12 +31,14 @@ class Question(NamedTuple):
 def open_questions(
     item: Item, before: Example, decisions: Sequence[Decision], checklist: Collection[str]
 ) -> list[Question]:
-    """`checklist` has a checklist's items. A whole note is asked about last, since keeping it keeps no undecided span."""
+    """`checklist` has a checklist's items. A whole note comes last, since keeping it keeps no undecided span."""
     if checklist:
         standing = with_answers(before, decisions)
         decided = {decision.answer[0] for decision in decisions if decision.answer}
         rest = [name for name in checklist if name not in decided]
-        marked = [(s, answer_label(s.label, before.answers[s.label])) for s in before.spans if s.label in before.answers]
+        marked = [
+            (s, answer_label(s.label, before.answers[s.label])) for s in before.spans if s.label in before.answers
+        ]
     else:
         standing, rest = replace(before, spans=overlay(before.spans, decisions)), []
         marked = [(span, span.label) for span in before.spans]

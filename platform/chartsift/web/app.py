@@ -13,6 +13,7 @@ from chartsift.errors import UserError
 from chartsift.pipeline.desk import questions
 from chartsift.pipeline.status import totals
 from chartsift.project import Project
+from chartsift.web import alerts_page
 from chartsift.web.access_log import AccessLog
 from chartsift.web.guard import Guard
 from chartsift.web.pages import Handler, Visit, endpoint
@@ -45,6 +46,9 @@ def guarded_app(project: Project, base: str, owner: str, dagster: ASGIApp, build
         route("/review/{task}/step", review.step, "POST"),
         route("/review/{task}/progress", review.progress, "POST"),
         route("/review/{task}/build", review.build, "POST"),
+        route("/alerts", alerts_page.page),
+        route("/alerts/add", alerts_page.add, "POST"),
+        route("/alerts/undo", alerts_page.undo, "POST"),
         route("/reports", _reports),
         Mount(f"{base}/reports", _Reports(directory=project.reports, html=True)),
         Mount(f"{base}/chartsift", StaticFiles(directory=Path(__file__).parent / "static")),

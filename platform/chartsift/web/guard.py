@@ -24,9 +24,7 @@ _ANY_BASE = re.compile(r"^/s/[0-9a-f]+(?=/|$)")
 _FIXED_FILES = ("/_next/", "/vendor/", "/chartsift/", "/favicon", "/manifest.json")
 _HEADERS = {"Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
 # On top of any policy that a page has itself: nothing is loaded from or sent to anywhere else, by Dagster's UI either.
-_STAY_HERE = (
-    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'; frame-ancestors 'none'"
-)
+_STAY_HERE = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'; frame-ancestors 'none'"
 _SIGN_IN = (Path(__file__).parent / "templates" / "sign_in.html").read_text(encoding="utf-8")
 
 

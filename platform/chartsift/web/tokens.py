@@ -24,7 +24,9 @@ def token_hash(token: str) -> str:
 def checked_name(given: str) -> str:
     name = " ".join(given.split())
     if not name or len(name) > _LONGEST_NAME or not name.isprintable():
-        raise UserError(f"A name needs 1 to {_LONGEST_NAME} printable characters. Give the one that records should show.")
+        raise UserError(
+            f"A name needs 1 to {_LONGEST_NAME} printable characters. Give the one that records should show."
+        )
     return name
 
 

@@ -156,7 +156,8 @@ function showGuide() {
     node.style.setProperty("--colour", colourOf(name));
     return node;
   };
-  const labels = !checklist ? state.labels : question.whole ? [] : [labelOf(itemOf(question))];
+  const relevant = !checklist ? state.labels : question.whole ? [] : [labelOf(itemOf(question))];
+  const labels = relevant.filter(({ name, definition }) => definition !== inWords(name));
   const marked = (checklist ? [] : question.spans).map(({ start, end, label }) => {
     const words = quoted(note.quote(start, end));
     const drop = button(null, "Remove", () => choose("drop", { label, words: [start, end] }), "link");

@@ -1,0 +1,55 @@
+import shutil
+
+import pytest
+from bs4 import BeautifulSoup
+from web.desks import Server, declining, make_site
+
+from chartsift.review.acknowledgements import read_acknowledgements
+
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    return declining(tmp_path_factory.mktemp("alerts") / "home", *[("Elm", f"E{n}") for n in range(21)], ("Ash", "A"))
+
+
+@pytest.fixture
+def server(tmp_path, warehouse):
+    site = make_site(tmp_path, {"n1": "Thanks"})
+    shutil.copy(warehouse, site.root)
+    return Server(site)
+
+
+def page(server, browser, **query):
+    return BeautifulSoup(browser.get(f"{server.base}/alerts", params=query).text, "html.parser")
+
+
+def residents(page):
+    return [heading.text for heading in page.select("article h2")]
+
+
+def test_alerts_come_in_pages_and_a_late_facility_is_never_called_quiet(server):
+    bo = server.client("bo")
+    first, second = (residents(page(server, bo, page=number)) for number in (1, 2))
+    assert (len(first), len({*first, *second})) == (20, 22)
+    assert residents(page(server, bo, facility="Ash", page="x")) == ["A"]
+    assert "Oak: no data since 1 February 2026" in page(server, bo, facility="Oak").text
+    assert "no data" not in page(server, bo, facility="Ash").text
+
+
+def test_an_acknowledgement_says_who_and_only_they_can_undo_it(server):
+    bo, al, path = server.client("bo"), server.client("al"), f"{server.base}/alerts"
+    alert_id = page(server, bo, facility="Ash").form["data-alert"]
+    assert bo.post(f"{path}/add", json={"alert_id": "' or true --"}).status_code == 400
+    bo.post(f"{path}/add", json={"alert_id": alert_id, "comment": "Called the GP"})
+    [made] = read_acknowledgements(server.project.root)[alert_id]
+    assert (made.who, made.comment) == ("bo", "Called the GP")
+    al.post(f"{path}/undo", json={"when": made.when})
+    assert (residents(page(server, al, facility="Ash")), residents(page(server, al, seen=1))) == ([], ["A"])
+    bo.post(f"{path}/undo", json={"when": made.when})
+    assert residents(page(server, al, facility="Ash")) == ["A"]
+    assert "GP" not in (server.project.state / "access.log").read_text()
+
+
+def test_a_project_with_no_4m_task_says_so(server, built_site):
+    shutil.copy(built_site.root / "warehouse.duckdb", server.project.root)
+    assert "Nothing is watched for decline" in page(server, server.client("bo")).text
