@@ -40,12 +40,12 @@ _SECONDS_TO_STOP = 10
 
 def serve(project: Project, port: int, owner: str, announce: Callable[[str], None]) -> None:
     """Tells `announce` the owner's link once it works, and returns after Ctrl-C or SIGTERM."""
+    home, base, loaded = dagster_home(project), new_base(), _shape(project)
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise UserError(f"Port {port} is in use or not allowed ({cause}). Pass another with --port.") from None
-    home, base, loaded = dagster_home(project), new_base(), _shape(project)
     os.environ |= {"DAGSTER_HOME": str(home), "CHARTSIFT_PROJECT": str(project.root)}
     # A shell's `&` ignores SIGINT, and runs would inherit that.
     for stop in (signal.SIGINT, signal.SIGTERM):
