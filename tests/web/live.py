@@ -65,8 +65,11 @@ class Ui:
     def settle(self):
         """Waits until nothing is stale and no run is under way. Returns all runs, oldest first."""
         wait_until(lambda: not status_of(Project(self.site.root)).stale)
-        wait_until(lambda: all(run.is_finished for run in self.instance.get_runs()))
-        return self.instance.get_runs()[::-1]
+        return wait_until(self._finished_runs)
+
+    def _finished_runs(self):
+        runs = self.instance.get_runs()
+        return all(run.is_finished for run in runs) and runs[::-1]
 
     def processes(self):
         own = psutil.Process(self.process.pid)
