@@ -32,6 +32,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(models.app, name="models")
+app.add_typer(ui.tokens, name="tokens")
 app.add_typer(cluster.app, name="cluster")
 
 
