@@ -12,7 +12,14 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def starter_cache(tmp_path_factory):
     """The user's own cache is left alone. Set CHARTSIFT_CACHE to keep the starter between test runs."""
-    os.environ.setdefault("CHARTSIFT_CACHE", str(tmp_path_factory.mktemp("cache")))
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ.setdefault("CHARTSIFT_CACHE", str(shared / "cache"))
+
+
+def pytest_collection_modifyitems(items):
+    """The demo takes longest, so one worker starts on it, and tests that need its starter come last."""
+    items.sort(key=lambda item: {"test_demo.py": 0, "test_docs.py": 2}.get(item.path.name, 1))
 
 
 @pytest.fixture(scope="session")
