@@ -1,14 +1,18 @@
 """A project folder: where everything is."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from filelock import ReadWriteLock
+
 from chartsift.config import Config, ModelSettings, read_config
 from chartsift.errors import UserError
-from chartsift.gold.files import gold_files
 from chartsift.learn.checkpoint import Shelf
-from chartsift.store.files import read_json, write_json
+from chartsift.store.files import input_files
+from chartsift.store.formats import check_store
 from chartsift.store.tables import Store
 from chartsift.tasks.load import is_task_name, load_task, site_files
 from chartsift.tasks.task import Task
@@ -16,7 +20,6 @@ from chartsift.tasks.task import Task
 if TYPE_CHECKING:
     from chartsift.models.runtime import Runtime
 
-FORMAT = 1
 CONFIG_FILE = "chartsift.toml"
 
 
@@ -29,13 +32,15 @@ class Project:
         if not self.config_file.is_file():
             raise UserError(f"{self.root} has no {CONFIG_FILE}. Pass --project DIR, or make one with `chartsift init`.")
         self.notes, self.tasks, self.sql = self.root / "notes", self.root / "tasks", self.root / "sql"
-        self.patients = self.root / "patients.csv"
+        self.patients, self.forgotten = self.root / "patients.csv", self.root / "forgotten.csv"
         self.warehouse, self.reports = self.root / "warehouse.duckdb", self.root / "reports"
         self.cache, self.state = self.root / ".chartsift" / "cache", self.root / ".chartsift" / "state"
+        self.calls = self.cache / "calls.sqlite"
         self.store = Store(self.cache / "store")
         self.kept = Store(self.state / "store")  # what could not be made again the same, or from an invalid file
         self.shelf = _shelf(self.state / "models")
-        self._check_format()
+        self.state.parent.mkdir(mode=0o700, exist_ok=True)
+        check_store(self.root, self.state / "format.json")
 
     @cached_property
     def config(self) -> Config:
@@ -55,7 +60,7 @@ class Project:
     def stray_labels(self) -> list[str]:
         """Label files that no task reads, such as those in a misspelt folder."""
         read = [path for name in self.task_names for path in (self.gold(name), self.adjudications(name))]
-        files = [file for folder in ("gold", "adjudications") for file in gold_files(self.root / folder)]
+        files = [file for folder in ("gold", "adjudications") for file in input_files(self.root / folder)]
         return [f.relative_to(self.root).as_posix() for f in files if not any(map(f.is_relative_to, read))]
 
     def task(self, name: str) -> Task:
@@ -69,18 +74,14 @@ class Project:
 
     @property
     def runtime(self) -> "Runtime":
-        return _runtime(self.config.models, self.cache / "calls.sqlite")
+        return _runtime(self.config.models, self.calls)
 
-    def _check_format(self) -> None:
-        marker = self.state / "format.json"
-        stored = read_json(marker)
-        if stored is None:
-            self.state.parent.mkdir(mode=0o700, exist_ok=True)
-            write_json(marker, {"format": FORMAT})
-        elif stored["format"] > FORMAT:
-            raise UserError(
-                f"{self.root} is in format {stored['format']}, and this chartsift reads up to {FORMAT}. Upgrade it."
-            )
+    @contextmanager
+    def in_use(self, alone: bool = False, wait: bool = True) -> Iterator[None]:
+        """Steps share the project, and whatever deletes their files has it alone. Raises Timeout in place of a wait."""
+        with closing(ReadWriteLock(self.state.parent / "steps.lock", blocking=wait, is_singleton=False)) as lock:
+            lock.acquire_write() if alone else lock.acquire_read()
+            yield
 
 
 _shelf = lru_cache(maxsize=4)(Shelf)

@@ -130,7 +130,7 @@ def test_a_vanished_note_fails_nothing(apply):
     [
         (row("walker", "walker"), "`action` is missing or unknown"),
         (row("keep", "walker", note_id=""), "nothing says which note"),
-        (row("keep", "walker", when="3/4/26"), "`when` is not an ISO date"),
+        (row("keep", "walker", when="soon"), "`when` is not a date"),
         (row("keep", "walker", "confused"), "unknown label."),
         (row("add", "pain", "mobility", "3"), "the quote is not in the note"),
         (row("add", "fall", "mobility", "2"), "the quote occurs 2 times"),

@@ -106,7 +106,19 @@ def export(
         what = f"This is a LoRA adapter for {card.models['base'].name}; the F1 is with the task's search and prompts."
     readme = f"# chartsift {task} {card.version}\n\n{origin}\n\n{what}\n"
     (folder / "README.md").write_text(f"{readme}\n```yaml\n{details}```\n", encoding="utf-8")
+    _mark(folder, {"chartsift_version": card.version, "chartsift_origin": origin})
     show(f"Wrote {card.version} to {folder}. {origin}")
+
+
+def _mark(folder: Path, marks: dict[str, str]) -> None:
+    """In the weights' own header too, since a README is soon left behind."""
+    from safetensors.torch import load_file, save_file
+
+    from chartsift.store.files import replacing
+
+    for file in folder.glob("*.safetensors"):
+        with replacing(file) as draft:
+            save_file(load_file(file), draft, {"format": "pt", **marks})
 
 
 @app.command()

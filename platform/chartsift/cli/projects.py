@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from chartsift.cli.exits import FAILED, NOT_TAKEN, UNFINISHED
 from chartsift.cli.output import JsonOption, ProjectOption, print_json, say, show
 from chartsift.errors import UserError
 
@@ -63,6 +64,7 @@ def run(
     first: Annotated[str | None, typer.Option("--from", metavar="YYYY-MM", help="The first month to process.")] = None,
     last: Annotated[str | None, typer.Option("--to", metavar="YYYY-MM", help="The last month to process.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Also redo silver labels and the review queue.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 3 if a note failed, 4 if input was left.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Bring everything up to date, through Dagster."""
@@ -81,7 +83,7 @@ def run(
     site.runtime.calls.reached.clear()
     site.shelf.trained.clear()
     # `undated` sorts after every month, so any range leaves it out.
-    with naming_lost_servers(site):
+    with runner.turn(), naming_lost_servers(site):
         runner.everything(full, lambda month: not (first or last) or (first or "") <= month <= (last or "9999-12"))
     counts = totals(site)
     summary = counts | {"inferred": len(site.runtime.calls.reached), "trained": sorted(site.shelf.trained)}
@@ -89,16 +91,22 @@ def run(
         print_json(summary)
     else:
         show(", ".join(f"{name}: {' '.join(n) or 'none' if isinstance(n, list) else n}" for name, n in summary.items()))
-    for line in rejections(site):
+    for line in (rejected := rejections(site)):
         say(line)
     if not counts["notes"] and not counts["rejected"]:
         say(f"There are no notes yet. Put your exports in {site.notes}.")
     elif not counts["notes"]:
         runner.errors.append("No note could be read.")
     runner.stop_on_errors()
+    if strict:
+        raise typer.Exit(UNFINISHED if counts["failed"] else NOT_TAKEN if rejected else 0)
 
 
-def status(project: ProjectOption = Path(), as_json: JsonOption = False) -> None:
+def status(
+    project: ProjectOption = Path(),
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 3 if anything is stale, 4 if input was left.")] = False,
+    as_json: JsonOption = False,
+) -> None:
     """Say what is stale, rejected or failed, and why."""
     from chartsift.cli.cluster import with_cluster
     from chartsift.pipeline.status import status_of
@@ -114,4 +122,6 @@ def status(project: ProjectOption = Path(), as_json: JsonOption = False) -> None
                 show("\n".join([f"{title.capitalize()}:", *(f"  {line}" for line in lines)]))
         if not report.stale and not report.failed:
             show("Everything is up to date.")
-    raise typer.Exit(1 if report.failed else 0)
+    if report.failed or not strict:
+        raise typer.Exit(FAILED if report.failed else 0)
+    raise typer.Exit(UNFINISHED if report.stale else NOT_TAKEN if report.rejected else 0)

@@ -1,11 +1,15 @@
 """Runs the five jobs through Dagster in this process, each only where something is stale."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from filelock import FileLock, Timeout
+
 from chartsift.cli.output import say
 from chartsift.errors import UserError
+from chartsift.pipeline.collecting import collect
 from chartsift.pipeline.graph import shape_of
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.months import unsectioned
@@ -33,6 +37,20 @@ class Runner:
             project.config  # noqa: B018  (a bad config stops everything; a badly named task file does not)
             self.errors.append(str(error))
         self._outputs = shape_of(project).outputs
+        self._lock = FileLock(project.state.parent / "run.lock")
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """A second command waits for the first, and then finds less to do. The system frees it after a kill."""
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            say("Waiting for another run of this project to end.")
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def everything(self, full: bool = False, wanted: Callable[[str], bool] = lambda _: True) -> None:
         self.notes(wanted)
@@ -42,6 +60,7 @@ class Runner:
         if warehouse_is_stale(self.project):
             self._execute("publish", "Publishing")
         self.errors += table_faults(self.project)
+        collect(self.project)
 
     def notes(self, wanted: Callable[[str], bool] = lambda _: True) -> None:
         if intake_is_stale(self.project):

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from chartsift.config import read_config
 from chartsift.errors import UserError
 from chartsift.gold.decisions import COLUMNS, action_of
-from chartsift.gold.rows import Row
+from chartsift.gold.rows import Row, times_in
 from chartsift.gold.shared_sheet import SharedSheet
+from chartsift.notes.settings import NoteSettings
 
 
 def adjudication_sheet(path: Path) -> SharedSheet:
@@ -17,7 +19,7 @@ def adjudication_sheet(path: Path) -> SharedSheet:
 def read_adjudications(path: Path) -> list[Row]:
     """Earliest first. A row with no `when` is later than every row above it."""
     timed, latest = [], datetime.min.replace(tzinfo=UTC)
-    for row in adjudication_sheet(path).rows():
+    for row in _with_iso_times(adjudication_sheet(path).rows(), path):
         action_of(row)
         if not row.get("note_id"):
             raise UserError(f"{row.place}: nothing says which note this is. Give its `note_id`.")
@@ -33,10 +35,21 @@ def append_adjudications(path: Path, rows: Iterable[Mapping[str, object]]) -> No
 
 
 def _when(row: Row) -> datetime | None:
-    if not (given := row.get("when")):
-        return None
     try:
-        when = datetime.fromisoformat(given)
+        when = datetime.fromisoformat(row.get("when") or "")
     except ValueError:
-        raise UserError(f"{row.place}: `when` is not an ISO date. Write it as 2026-03-14T09:30, or clear it.") from None
+        return None
     return when if when.tzinfo else when.replace(tzinfo=UTC)
+
+
+def _with_iso_times(rows: list[Row], path: Path) -> list[Row]:
+    """People and spreadsheets spell dates their own way. The project's `date_order` settles a doubt."""
+    if not (spelled := [row for row in rows if row.get("when") and not _when(row)]):
+        return rows
+    config = path.parent.parent / "chartsift.toml"
+    settings = NoteSettings(
+        date_order=read_config(config).notes.date_order if config.exists() else None, time_zone="UTC"
+    )
+    times = zip(spelled, times_in(spelled, "when", settings), strict=True)
+    iso = {row.number: row._replace(cells={**row.cells, "when": when.isoformat()}) for row, when in times if when}
+    return [iso.get(row.number, row) for row in rows]

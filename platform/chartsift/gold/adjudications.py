@@ -10,7 +10,7 @@ from chartsift.extract.words import find_quote
 from chartsift.gold.adjudication_file import append_adjudications, read_adjudications
 from chartsift.gold.answer_decisions import scoped, with_answers
 from chartsift.gold.decisions import Decision, action_of, decide, label_in, overlay, row_id
-from chartsift.gold.example import ADJUDICATION, Example
+from chartsift.gold.example import ADJUDICATION, Example, IsGone
 from chartsift.gold.lookup import Lookup, NoteText
 from chartsift.gold.rows import Row
 from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
@@ -30,10 +30,16 @@ class Adjudicated(NamedTuple):
 
 
 def apply_adjudications(
-    path: Path, task: Task, examples: Sequence[Example], lookup: Lookup, bindings: Path
+    path: Path,
+    task: Task,
+    examples: Sequence[Example],
+    lookup: Lookup,
+    bindings: Path,
+    is_gone: IsGone = lambda *_: False,
 ) -> Adjudicated:
     """`bindings` is our own file, which remembers the text that a row with no `text_hash` was first seen on."""
     rows, vocabulary = read_adjudications(path), vocabulary_of(task)
+    rows = [row for row in rows if not is_gone(row.get("note_id"), None, None)]
     if not rows:
         return Adjudicated(list(examples), [], [], [])
     notes = lookup(sorted({row.get("note_id") or "" for row in rows}))

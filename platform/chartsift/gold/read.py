@@ -17,9 +17,10 @@ from chartsift.gold.lookup import Lookup, NoteText
 from chartsift.gold.sheets import read_sheet
 from chartsift.gold.vocabulary import Vocabulary, plain, vocabulary_of
 from chartsift.hashing import text_hash
+from chartsift.notes.files import file_type
 from chartsift.tasks.task import Task
 
-__all__ = ["Lookup", "NoteText", "examples_of", "gold_files", "read_gold"]
+__all__ = ["Lookup", "NoteText", "examples_of", "gold_files", "label_entries", "read_gold"]
 
 T = TypeVar("T")
 
@@ -28,10 +29,7 @@ _READERS: dict[str, Callable[[Path, str, Vocabulary], Iterator[Entry]]] = {
     ".ndjson": read_json_lines,
     ".json": read_json_file,
     ".ann": brat.read_brat,
-    ".csv": read_sheet,
-    ".tsv": read_sheet,
-    ".xlsx": read_sheet,
-    ".xlsm": read_sheet,
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".parquet"], read_sheet),
 }
 _SPLITS: dict[str, Split] = {
     "train": "train",
@@ -43,10 +41,12 @@ _SPLITS: dict[str, Split] = {
 }
 
 
-def read_gold(path: Path, task: Task | Vocabulary, lookup: Lookup) -> list[Example]:
+def read_gold(
+    path: Path, task: Task | Vocabulary, lookup: Lookup, wanted: Callable[[Entry], bool] | None = None
+) -> list[Example]:
     """One example for each note and annotator, in an order that no file or row order changes."""
     vocabulary = task if isinstance(task, Vocabulary) else vocabulary_of(task)
-    return examples_of(_entries(path.absolute(), vocabulary), vocabulary, lookup)
+    return examples_of(filter(wanted, label_entries(path.absolute(), vocabulary)), vocabulary, lookup)
 
 
 def examples_of(entries: Iterable[Entry], vocabulary: Vocabulary, lookup: Lookup) -> list[Example]:
@@ -60,20 +60,22 @@ def examples_of(entries: Iterable[Entry], vocabulary: Vocabulary, lookup: Lookup
     return [_example(key[0], key[1], group, vocabulary, notes.get(key[0])) for key, group in sorted(groups.items())]
 
 
-def _entries(path: Path, vocabulary: Vocabulary) -> Iterator[Entry]:
+def label_entries(path: Path, vocabulary: Vocabulary) -> Iterator[Entry]:
     folder = path.parent if path.is_file() else path
     base = folder.parent.parent if folder.parent.name == "gold" else path.parent
     for file in gold_files(path):
         name, top = file.relative_to(base).as_posix(), folder / file.relative_to(folder).parts[0]
         if brat.is_companion(file):
             continue
-        if not (reader := _READERS.get(file.suffix.lower())):
+        if not (reader := _READERS.get(file_type(file))):
             raise UserError(
                 f"{name}: unknown file type. Give labels as {', '.join(_READERS)} (a .txt needs its .ann), "
                 "or move the file elsewhere."
             )
         for entry in reader(file, name, vocabulary):
-            yield entry._replace(annotator=entry.annotator or (top.stem if top == file else top.name))
+            yield entry._replace(
+                annotator=entry.annotator or (Path(top.name.removesuffix(".gz")).stem if top == file else top.name)
+            )
 
 
 def _text(entry: Entry, notes: Mapping[str, NoteText]) -> str:

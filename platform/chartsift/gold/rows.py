@@ -1,10 +1,15 @@
 """A table that people type in, row by row. One broken row is an error, since a label would be lost with it."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import polars as pl
+
 from chartsift.errors import UserError
+from chartsift.notes.dates import parse_times
+from chartsift.notes.settings import NoteSettings
 from chartsift.notes.tables import read_table
 
 
@@ -38,3 +43,16 @@ def read_rows(path: Path, name: str, header: Sequence[str], other_columns: Seque
         Row(name, cells.pop("row_number"), {column: cell or "" for column, cell in cells.items()})
         for cells in table.rows.iter_rows(named=True)
     ]
+
+
+def times_in(rows: Sequence[Row], column: str, settings: NoteSettings) -> list[datetime | None]:
+    """A column of dates, read as a notes file's is. None where it is blank."""
+    if not rows:
+        return []
+    schema = {"row_number": pl.Int64, "written_at": pl.String, "time_of_day": pl.String}
+    cells = pl.DataFrame([(row.number, row.get(column), None) for row in rows], schema, orient="row")
+    times = parse_times(cells, settings, rows[0].file)
+    if times.unreadable.any():
+        place = rows[times.unreadable.arg_true()[0]].place
+        raise UserError(f"{place}: `{column}` is not a date. Write it like 2026-03-14 09:30, or clear it.")
+    return times.local.to_list()

@@ -1,5 +1,6 @@
 """The names that a label file may use, however a person spells them."""
 
+import difflib
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -53,7 +54,7 @@ def _match(given: str, names: Collection[str], kind: str, place: str, text: str)
     for name in names:
         if plain(name) == plain(given):
             return name
-    # A value in the wrong column may be a piece of the note. One word that the note lacks is not.
-    safe = re.fullmatch(r"[A-Za-z][\w-]{0,39}", given) and given.casefold() not in text.casefold()
+    # A value in the wrong column may be a piece of the note. A misspelling that the note lacks is not.
+    safe = difflib.get_close_matches(plain(given), names, cutoff=0.85) and given.casefold() not in text.casefold()
     shown = f" `{given}`" if safe else ""
     raise UserError(f"{place}: unknown {kind}{shown}. Use one of {', '.join(names)}, or add it to the task file.")

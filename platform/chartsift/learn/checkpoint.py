@@ -1,7 +1,8 @@
 """Checkpoints: weights, what was fitted around them, and a card that says where they came from."""
 
+import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
@@ -9,7 +10,8 @@ from typing import Literal, NamedTuple, TypeVar
 from filelock import FileLock
 
 from chartsift.errors import UserError
-from chartsift.store.files import replacing, write_text
+from chartsift.gold.example import Example
+from chartsift.store.files import read_json, replacing, scratch, write_json, write_text
 from chartsift.tasks.schema import Settings
 from chartsift.tasks.task import Task
 
@@ -51,6 +53,11 @@ class Checkpoint(NamedTuple):
     folder: Path
     weights: Path | None
 
+    def seen(self) -> list[tuple[str, str | None, str | None]] | None:
+        """The id, patient and facility of each note that it was made from. None if it has no record of them."""
+        rows = [] if self.card.stage == "starter" else read_json(self.folder / "seen.json")
+        return rows and [tuple(row) for row in rows]
+
 
 class Shelf:
     """A folder of weights and checkpoints, each named by its inputs and made at most once."""
@@ -60,11 +67,14 @@ class Shelf:
         self.trained: set[str] = set()  # the tasks that this process trained weights for
 
     def weights(self, key: str, train: Callable[[Path], object]) -> Path:
-        return _once(self.root / "weights" / key, train)
+        os.utime(folder := _once(self.root / "weights" / key, train))  # their age tells what is still of use
+        return folder
 
-    def checkpoint(self, card: Card, fit: Callable[[Path], None]) -> Checkpoint:
+    def checkpoint(self, card: Card, fit: Callable[[Path], None], seen: Iterable[Example] | None = None) -> Checkpoint:
         def make(folder: Path) -> None:
             fit(folder)
+            if seen is not None and card.stage != "starter":
+                write_json(folder / "seen.json", sorted({(e.note_id, e.patient_id, e.facility) for e in seen}, key=str))
             write_text(folder / "card.json", card.model_dump_json(indent=1))
 
         _once(self.root / "checkpoints" / card.version, make)
@@ -87,9 +97,14 @@ class Shelf:
     def remove(self, version: str) -> None:
         """With its weights, unless another checkpoint shares them."""
         gone = self.get(version)
-        shutil.rmtree(gone.folder.rename(gone.folder.with_name(f".{version}")))  # hidden first: never seen in part
+        self.discard(gone.folder)
         if gone.weights and gone.weights not in {checkpoint.weights for checkpoint in self.all()}:
-            shutil.rmtree(gone.weights.rename(gone.weights.with_name(f".{gone.weights.name}")))
+            self.discard(gone.weights)
+
+    def discard(self, path: Path) -> None:
+        """Hidden first, so that it is never seen in part."""
+        with scratch(path.parent) as hidden:
+            path.rename(hidden)
 
     def adopt(self, checkpoint: Checkpoint) -> Checkpoint:
         """Copies another shelf's checkpoint, so that a backup of this one is whole."""

@@ -9,9 +9,11 @@ from platformdirs import user_cache_path
 
 from chartsift.errors import UserError
 from chartsift.hashing import digest, file_hash
+from chartsift.store.files import read_json
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
+_VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
 
 
@@ -32,10 +34,27 @@ def resolve(name: str) -> Weights:
     folder = Path(name).expanduser()
     if not folder.is_dir():
         folder = _cached(name) or _download(name)
+        _refuse_code(name, folder)
         return Weights(name, folder.name, folder)
     if not _has_weights(folder):
         raise UserError(f"{name} holds no model. Name a Hugging Face model folder under [models] in chartsift.toml.")
+    _refuse_code(name, folder)
     return Weights(name, folder_hash(folder), folder)
+
+
+def is_here(name: str) -> bool:
+    """Whether `resolve` would need no network."""
+    return Path(name).expanduser().is_dir() or _cached(name) is not None
+
+
+def _refuse_code(name: str, folder: Path) -> None:
+    """transformers would offer to fetch and run a model's own code."""
+    config = read_json(folder / "config.json")
+    if "auto_map" in config:
+        from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
+
+        if config.get("model_type") not in CONFIG_MAPPING_NAMES:
+            raise UserError(f"The model {name} needs code of its own, which chartsift never runs. Name another.")
 
 
 def folder_hash(folder: Path) -> str:
@@ -55,8 +74,11 @@ def _cached(name: str) -> Path | None:
     except ValueError:  # not a hub name; the download says so
         return None
     folder = Path(config).parent if isinstance(config, str) else None
-    whole = folder and _has_weights(folder) and any((folder / f).exists() for f in ("tokenizer.json", "vocab.txt"))
-    return folder if whole else None
+    if not folder or not _has_weights(folder) or not any(any(folder.glob(pattern)) for pattern in _VOCABULARIES):
+        return None
+    # A download that was cut short may have left some of the shards.
+    listed = [set(read_json(index)["weight_map"].values()) for index in folder.glob("*.index.json")]
+    return folder if not listed or any(all((folder / shard).exists() for shard in own) for own in listed) else None
 
 
 def _download(name: str) -> Path:

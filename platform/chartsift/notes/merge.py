@@ -1,6 +1,6 @@
 """Every file version ever taken in, as one table in which each note counts once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from chartsift.notes.read import DERIVED_ID, NOTE_SCHEMA, REJECTED_SCHEMA
 
 UNDATED = "undated"
+WORDS = pl.col("text").str.strip_chars().str.replace_all("\r\n", "\n", literal=True).hash()
 
 _KEY = ("site", "note_id")
 _CONTENT = ("patient_id", "written_at", "words")
@@ -21,20 +22,24 @@ class Merged(NamedTuple):
     duplicates: int
 
 
-def merge(frames: Sequence[pl.DataFrame]) -> Merged:
-    """Merge frames of NOTE_SCHEMA, oldest first. `notes` is sorted by its unique `note_id`, and gains `month`."""
+def merge(frames: Sequence[pl.DataFrame], reserved: Mapping[str, str] | None = None) -> Merged:
+    """Merge frames of NOTE_SCHEMA, oldest first. `notes` is sorted by its unique `note_id`, and gains `month`.
+
+    `reserved` has the ids of notes that were removed, each with its facility in lower case. No other facility gets one.
+    """
     frames = frames or [pl.DataFrame(schema=NOTE_SCHEMA)]
     rows = pl.concat([frame.select(*NOTE_SCHEMA) for frame in frames], rechunk=True).with_row_index("arrival")
     ends = pl.Series([frame.height for frame in frames]).cum_sum()
     rows = rows.with_columns(
         frame=ends.search_sorted(rows["arrival"].cast(pl.Int64), side="right"),
-        words=pl.col("text").str.strip_chars().str.replace_all("\r\n", "\n", literal=True).hash(),
+        words=WORDS,
     )
     rows = _fill_facility(rows).with_columns(site=pl.col("facility").str.to_lowercase())
     shared = pl.len().over(_KEY) > 1
     versions, clashes = _versions(rows.filter(shared))
     taken = _without_unnamed_copies(pl.concat([rows.filter(~shared), versions]))
-    notes = _qualify(_latest(taken.with_columns(since=pl.col("arrival").min().over(_KEY)))).sort("note_id", "arrival")
+    latest = _latest(taken.with_columns(since=pl.col("arrival").min().over(_KEY)))
+    notes = _qualify(latest, reserved or {}).sort("note_id", "arrival")
     # A qualified id may by chance be another note's own.
     first = pl.col("note_id").is_first_distinct()
     rejected = pl.concat([clashes, notes.filter(~first)]).sort("arrival")
@@ -89,9 +94,12 @@ def _latest(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.unique(_KEY, keep="first", maintain_order=True).drop("version")
 
 
-def _qualify(notes: pl.DataFrame) -> pl.DataFrame:
+def _qualify(notes: pl.DataFrame, reserved: Mapping[str, str]) -> pl.DataFrame:
     """The note that had an id first keeps it, since labels and decisions name it by that."""
-    collides = (pl.col("since") > pl.col("since").min().over("note_id")) & pl.col("facility").is_not_null()
+    collides = pl.col("since") > pl.col("since").min().over("note_id")
+    if reserved:
+        collides = (pl.col("note_id").replace_strict(reserved, default=None) != pl.col("site")).fill_null(collides)
+    collides &= pl.col("facility").is_not_null()
     return notes.with_columns(
         note_id=pl.when(collides).then(pl.format("{}:{}", "facility", "note_id")).otherwise("note_id")
     ).drop("since")

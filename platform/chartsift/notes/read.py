@@ -19,7 +19,19 @@ from chartsift.notes.fhir import resource_notes
 from chartsift.notes.files import decode, file_type, read_bytes
 from chartsift.notes.records import Record, Records
 from chartsift.notes.settings import ColumnName, DateOrder, NoteSettings
-from chartsift.notes.tables import TABLE_TYPES, Table, read_table
+from chartsift.notes.tables import TABLE_TYPES, Table, read_table, text_is_table
+from chartsift.store.files import input_files as note_files
+
+__all__ = [
+    "DERIVED_ID",
+    "NOTE_SCHEMA",
+    "REJECTED_SCHEMA",
+    "Intake",
+    "note_files",
+    "read_notes",
+    "table_notes",
+    "typed_value",
+]
 
 NOTE_SCHEMA: dict[str, pl.DataType] = {
     "note_id": pl.String(),
@@ -38,7 +50,6 @@ DERIVED_ID = r"^auto-[0-9a-f]{20}(-[0-9]+)?$"
 
 # What databases and data frames write for a missing value. Never applied to the text.
 _MISSING = ["", "NULL", "null", "None", "N/A", "n/a", "NA", "#N/A", "NaN", "nan", "NaT", "\\N", "-"]
-_NOT_NOTES = re.compile(r"^[.~]|^#.*#$|~$|\.(tmp|part|crdownload|lock)$|^(thumbs\.db|desktop\.ini|__macosx)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -49,26 +60,20 @@ class Intake:
     rejected: pl.DataFrame
     columns: dict[ColumnName, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
-
-
-def note_files(folder: Path) -> list[Path]:
-    """Every file under `folder`, sorted, but for hidden, lock and half-copied ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(_NOT_NOTES.search(part) for part in path.relative_to(folder).parts)
-    )
+    cells: pl.DataFrame | None = None  # a table's own row for each of `notes`, before any setting was applied
 
 
 def read_notes(path: Path, source_file: str, settings: NoteSettings) -> Intake:
     """Read one file, known to users as `source_file`. Raises UserError when none of it can be read."""
+    names = candidates(settings)
     if file_type(path) == ".txt":
-        return _text_file(path, source_file)
-    if file_type(path) not in TABLE_TYPES:
+        text = decode(read_bytes(path, source_file))
+        if not text_is_table(text, names["text"], chain(*names.values())):
+            return _text_file(text, source_file)
+    elif file_type(path) not in TABLE_TYPES:
         raise UserError(
             f"{source_file}: unknown file type. Save it as one of .txt, {', '.join(TABLE_TYPES)}, or move it elsewhere."
         )
-    names = candidates(settings)
     table = read_table(
         path,
         names["text"],
@@ -76,6 +81,11 @@ def read_notes(path: Path, source_file: str, settings: NoteSettings) -> Intake:
         name=source_file,
         convert=partial(_flat_records, source_file),
     )
+    return table_notes(table, source_file, settings)
+
+
+def table_notes(table: Table, source_file: str, settings: NoteSettings) -> Intake:
+    names = candidates(settings)
     columns = choose_columns(table.rows, names)
     if "text" not in columns and table.rows.height:
         # The file's own column names stay unsaid: if it has no header row, they are a note.
@@ -92,11 +102,11 @@ def read_notes(path: Path, source_file: str, settings: NoteSettings) -> Intake:
     rows = rows.with_columns(reason=_text_fault().fill_null(bad_date))
     bad = pl.DataFrame([(source_file, *row) for row in table.bad], schema=REJECTED_SCHEMA, orient="row")
     rejected = pl.concat([bad, rows.drop_nulls("reason").select(*REJECTED_SCHEMA)]).sort("row_number")
-    return Intake(rows.filter(pl.col("reason").is_null()).select(*NOTE_SCHEMA), rejected, columns, times.order)
+    taken = rows["reason"].is_null()
+    return Intake(rows.filter(taken).select(*NOTE_SCHEMA), rejected, columns, times.order, table.rows.filter(taken))
 
 
-def _text_file(path: Path, source_file: str) -> Intake:
-    text = decode(read_bytes(path, source_file))
+def _text_file(text: str, source_file: str) -> Intake:
     if "\0" in text:
         raise UserError(f"{source_file}: is not plain text. Save it as UTF-8.")
     note_id = re.sub(r"\.txt(\.gz)?$", "", source_file, flags=re.I)
@@ -149,15 +159,15 @@ def clean(rows: pl.DataFrame, ours: str, theirs: str | None) -> pl.Expr:
         return pl.lit(None, pl.String)
     if ours == "text":
         return pl.col(theirs)
-    cell = _value(theirs)
+    cell = typed_value(theirs)
     if theirs == "note_datetime" and "note_date" in rows.columns:
-        return cell.fill_null(_value("note_date"))  # OMOP requires only the date
+        return cell.fill_null(typed_value("note_date"))  # OMOP requires only the date
     if ours.endswith("_id") and rows.select(cell.str.contains(r"^[0-9]+\.0$").all()).item():
         return cell.str.strip_suffix(".0")  # pandas writes whole numbers so once a column has a gap
     return cell
 
 
-def _value(column: str) -> pl.Expr:
+def typed_value(column: str) -> pl.Expr:
     # ="007" is how exports keep Excel from dropping the zeros.
     cell = pl.col(column).str.strip_chars().str.replace(r'^="(.*)"$', "$1")
     return pl.when(~cell.is_in(_MISSING)).then(cell)

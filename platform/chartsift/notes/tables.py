@@ -1,6 +1,7 @@
 """Any table file as a frame of strings, the same whatever program saved it."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -18,6 +19,7 @@ from chartsift.notes.records import TOO_LONG, Records, as_cell, read_records, re
 
 TABLE_TYPES = (".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
 
+_TABULAR = re.compile(r"[\t,;|]")
 _CELLS = pl.exclude("row_number")
 
 
@@ -43,7 +45,7 @@ def read_table(
     """
     name = name or str(path)
     kind = file_type(path)
-    if kind not in TABLE_TYPES:
+    if kind not in (*TABLE_TYPES, ".txt"):
         raise UserError(f"{name}: unknown file type. Save it as one of {', '.join(TABLE_TYPES)}, or move it elsewhere.")
     vocabulary = Vocabulary(header, other_columns)
     if kind == ".parquet":
@@ -57,6 +59,22 @@ def read_table(
         grid, bad = read_grid(decode(read_bytes(path, name)).encode(), vocabulary, name)
         table = Table(_under_header(grid, vocabulary, name), bad)
     return _tidy(table)
+
+
+def text_is_table(text: str, header: Iterable[str], other_columns: Iterable[str]) -> bool:
+    """Whether a .txt is a table, as Excel's "Text (Tab delimited)" is. Excel pads any title above with tabs too."""
+    if not _TABULAR.search(lines[0] if (lines := text[:20_000].lstrip("\r\n").splitlines()) else ""):
+        return False
+    vocabulary = Vocabulary(header, other_columns)
+    for line in lines[:SEARCHED_ROWS]:
+        cells = _TABULAR.split(line)
+        # In prose, a few of the phrases between commas may by chance be names of columns.
+        match, enough = vocabulary.match(cells), 2 if "\t" in line or len(cells) < 4 else 3
+        if match.marked and match.known >= enough and ":" not in line:
+            return True
+        if "\t" not in line:
+            break
+    return False
 
 
 def _tidy(table: Table) -> Table:

@@ -7,9 +7,11 @@ import polars as pl
 from chartsift.gold.lookup import NoteText
 from chartsift.hashing import code_hash, digest, file_hash
 from chartsift.notes.merge import merge
-from chartsift.notes.read import NOTE_SCHEMA, note_files
+from chartsift.notes.read import NOTE_SCHEMA
+from chartsift.pipeline.forgotten import Forgotten, forgotten_hash
 from chartsift.project import Project
 from chartsift.store.archive import Archive
+from chartsift.store.files import input_files
 from chartsift.store.schema import SOURCES
 from chartsift.store.tables import Entry
 
@@ -19,7 +21,7 @@ RAW_NOTES = "raw_notes"
 def _files(project: Project) -> dict[str, str]:
     """Each file's hash, by the name that users know it by."""
     found = {}
-    for path in note_files(project.notes):
+    for path in input_files(project.notes):
         try:
             found[path.relative_to(project.notes).as_posix()] = file_hash(path)
         except FileNotFoundError:  # moved away since it was listed
@@ -34,20 +36,32 @@ def _reader(project: Project) -> str:
 
 
 def intake_inputs(project: Project) -> str:
-    return digest(_files(project), _reader(project))
+    return digest(_files(project), _reader(project), forgotten_hash(project))
+
+
+def archive_of(project: Project) -> Archive:
+    return Archive(project.state / "intake")
+
+
+def reserved_ids(forgotten: Forgotten) -> dict[str, str]:
+    """Labels name notes by id, so a forgotten note's id does not pass to another."""
+    return {trace.note_id: (trace.facility or "").lower() for trace in forgotten.found if trace.note_id}
 
 
 def take_in(project: Project) -> Entry:
-    """Reads what is new, then merges all that was ever taken."""
-    with Archive(project.state / "intake") as archive:
-        files, reader = _files(project), _reader(project)
-        archive.update(project.notes, files, reader, project.config.notes)
+    """Reads what is new, drops what is to be forgotten, then merges all that was ever taken."""
+    with archive_of(project) as archive:
+        files, reader, forgotten = _files(project), _reader(project), Forgotten(project)
+        archive.update(project.notes, files, reader, project.config.notes, afresh=forgotten.is_new)
+        if forgotten.listed or forgotten.is_new:
+            from chartsift.pipeline.screening import screen  # it builds on the steps that follow this one
+
+            screen(project, archive, forgotten, files)
         frames = archive.frames()
-        merged = merge(frames)
+        merged = merge(frames, reserved_ids(forgotten))
         # A bad row stops being reported once its file is mended or removed.
         rows = [row for taken in archive.versions if files.get(taken.file) == taken.hash for row in taken.rejected]
         rejected = pl.concat([SOURCES["rejected"].frame(rows), merged.rejected])
-        project.store.put("rejected", rejected, "")
         months = merged.notes.group_by("month").agg(pl.struct(*NOTE_SCHEMA).hash().sum().cast(pl.String).alias("hash"))
         facts = {
             "files": len(files),
@@ -56,7 +70,9 @@ def take_in(project: Project) -> Entry:
             "rejected": rejected.height,
             "months": dict(months.sort("month").iter_rows()),
         }
-        return project.store.put(RAW_NOTES, merged.notes, digest(files, reader), facts)
+        with project.in_use():
+            project.store.put("rejected", rejected, "")
+            return project.store.put(RAW_NOTES, merged.notes, digest(files, reader, forgotten.hash), facts)
 
 
 def months_of(project: Project) -> dict[str, str]:

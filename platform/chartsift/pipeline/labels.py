@@ -1,7 +1,7 @@
 """A task's gold as it stands today: its files, merged across annotators, with adjudications laid over them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,16 +10,17 @@ from pydantic import TypeAdapter
 from chartsift.errors import UserError
 from chartsift.gold.adjudications import Decision, apply_adjudications
 from chartsift.gold.annotators import Agreement, merge_annotators
+from chartsift.gold.entry import Entry as LabelEntry
 from chartsift.gold.example import Example
-from chartsift.gold.files import gold_files
 from chartsift.gold.lookup import NoteText
 from chartsift.gold.read import read_gold
 from chartsift.gold.split import assign_splits
-from chartsift.hashing import code_hash, digest, file_hash, package_hash
+from chartsift.hashing import code_hash, digest, file_hash, package_hash, text_hash
+from chartsift.pipeline.forgotten import Forgotten, forgotten_hash
 from chartsift.pipeline.intake import find_notes
 from chartsift.project import Project
 from chartsift.review.items import Item
-from chartsift.store.files import read_json, write_json
+from chartsift.store.files import input_files, read_json, write_json
 from chartsift.store.records import documents_frame, frame_documents
 from chartsift.store.tables import Entry
 from chartsift.tasks.load import site_files
@@ -60,7 +61,7 @@ def _files(project: Project, name: str) -> dict[str, str]:
     paths = [
         path
         for own in (name, *partners_of(project, name))
-        for path in (*gold_files(project.gold(own)), project.adjudications(own), site_files(project.tasks).get(own))
+        for path in (*input_files(project.gold(own)), project.adjudications(own), site_files(project.tasks).get(own))
     ]
     return {path.relative_to(project.root).as_posix(): _hash(path) for path in paths if path and path.is_file()}
 
@@ -77,7 +78,14 @@ def _settings(project: Project, name: str) -> str:
     folders = [Path(model) for role in config.models.by_role.values() for model in role if Path(model).is_absolute()]
     local = [(str(path), path.stat().st_mtime_ns) for folder in folders for path in sorted(folder.glob("*"))]
     code = package_hash(), code_hash(f"tasks/builtin/{name}/**/*")
-    return digest(config.models.model_dump(), local, config.learning.model_dump(), config.pins.get(name), code)
+    return digest(
+        config.models.model_dump(),
+        local,
+        config.learning.model_dump(),
+        config.pins.get(name),
+        code,
+        forgotten_hash(project),
+    )
 
 
 def _notes_named(project: Project, name: str) -> str:
@@ -89,9 +97,23 @@ def learn_inputs(project: Project, name: str) -> str:
     return digest(_files(project, name), _settings(project, name), _notes_named(project, name))
 
 
+def not_forgotten(project: Project) -> Callable[[LabelEntry], bool]:
+    """For `read_gold`. The user's files keep a forgotten person's labels, and they are passed over."""
+    forgotten = Forgotten(project)
+
+    def is_wanted(entry: LabelEntry) -> bool:
+        if forgotten.holds(entry.note_id or text_hash(entry.text or ""), entry.patient_id, entry.facility):
+            return False
+        copied = entry.text and not entry.patient_id and forgotten.wrote(entry.text)
+        return not copied or bool(entry.note_id and find_notes(project, [entry.note_id]))
+
+    return is_wanted
+
+
 def current_gold(project: Project, name: str) -> Gold:
     """Reads the files now."""
     named: set[str] = set()
+    forgotten = Forgotten(project)
     found: dict[str, NoteText] = {}
 
     def lookup(ids: Collection[str]) -> dict[str, NoteText]:
@@ -101,9 +123,11 @@ def current_gold(project: Project, name: str) -> Gold:
 
     task = project.task(name)
     try:
-        merged = merge_annotators(read_gold(project.gold(name), task, lookup))
+        merged = merge_annotators(read_gold(project.gold(name), task, lookup, not_forgotten(project)))
         bindings = project.state / "bindings" / f"{name}.json"
-        decided = apply_adjudications(project.adjudications(name), task, merged.examples, lookup, bindings)
+        decided = apply_adjudications(
+            project.adjudications(name), task, merged.examples, lookup, bindings, forgotten.holds
+        )
     finally:
         write_json(project.cache / "named" / f"{name}.json", sorted(named))
     disputes = [*decided.requeued, *merged.disagreements]
@@ -131,6 +155,10 @@ def build_gold(project: Project, name: str) -> Entry:
         ]
         write_json(record, facts | {"files": files, "adjudications": decisions})
     inputs = digest(files, settings, gold.notes_named)
+    return keep_gold(project, name, gold, inputs, facts)
+
+
+def keep_gold(project: Project, name: str, gold: Gold, inputs: str, facts: dict[str, Any]) -> Entry:
     return project.kept.put(f"{name}/gold", documents_frame([gold], _GOLD), inputs, facts)
 
 
@@ -138,6 +166,12 @@ def stored_gold(project: Project, name: str) -> tuple[Gold, str]:
     """The last gold that was valid, and the inputs that it was read from."""
     entry = project.kept.need(f"{name}/gold")
     return frame_documents(entry.read(), _GOLD)[0], entry.inputs
+
+
+def stored_examples(project: Project) -> list[Example]:
+    """Of every task that was ever on."""
+    names = [name for name in project.kept.children("") if project.kept.entry(f"{name}/gold")]
+    return [example for name in names for example in stored_gold(project, name)[0].examples]
 
 
 def gold_of_all_tasks(project: Project) -> list[Example]:

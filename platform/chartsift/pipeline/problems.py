@@ -1,22 +1,32 @@
 """Runs a step so that its failure is recorded for `status` and carries no note text."""
 
+import re
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from chartsift.errors import UserError
+from chartsift.pipeline.collecting import collect
+from chartsift.pipeline.intake import RAW_NOTES
 from chartsift.project import Project
 from chartsift.store.files import read_json, write_json
 
 T = TypeVar("T")
+_NO_ROOM = re.compile(
+    r"No space left on device|database or disk is full|Disk quota exceeded|not enough space on the disk"
+)
 
 
 def attempt(project: Project, step: str, work: Callable[[], T]) -> T:
     """Raises only UserError, with no other exception chained to it."""
     record = project.cache / "problems" / f"{step.replace('/', '.')}.json"
     try:
-        result = work()
+        with nullcontext() if step == RAW_NOTES else project.in_use():  # taking notes in may need the project alone
+            result = work()
+        if step == "warehouse":
+            collect(project)
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
@@ -26,7 +36,8 @@ def attempt(project: Project, step: str, work: Callable[[], T]) -> T:
     else:
         record.unlink(missing_ok=True)
         return result
-    write_json(record, {"step": step, "message": message})
+    with suppress(OSError):  # the disk may be full
+        write_json(record, {"step": step, "message": message})
     raise UserError(message)
 
 
@@ -34,6 +45,8 @@ def describe(error: BaseException) -> str:
     """Libraries quote their input in their messages, so of theirs only the type and the place are told."""
     if isinstance(error, UserError):
         return str(error)
+    if _NO_ROOM.search(str(error)):  # each library has an exception of its own for it
+        return "The disk is full. Make room and run again; the published warehouse is as it was."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename or 'A file'}: {error.strerror}."
     frames = traceback.extract_tb(error.__traceback__)

@@ -1,10 +1,12 @@
 """A project's state in words, with no note text in them."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
 
 from chartsift.errors import UserError
+from chartsift.pipeline.forgotten import Forgotten
 from chartsift.pipeline.graph import OUTPUTS
 from chartsift.pipeline.intake import RAW_NOTES, months_of
 from chartsift.pipeline.labels import current_gold
@@ -82,6 +84,9 @@ def status_of(project: Project) -> Status:
     report = Status([f"{totals(project)['notes']:,} notes in {len(months)} months"], [], rejections(project), [])
     if intake_is_stale(project):
         report.stale.append("notes/ has changed since it was read")
+        with suppress(UserError):  # the step that reads it says what is wrong
+            if Forgotten(project).is_new:
+                report.stale.append(f"{project.forgotten.name} has changed, and is yet to be acted on")
     if waiting := unsectioned(project):
         report.stale.append(f"sections: the notes of {_months(waiting)} have changed")
     failures = open_problems(project)

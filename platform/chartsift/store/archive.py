@@ -1,7 +1,11 @@
 """Every version of every notes file, so that a rolling export loses nothing and new settings reach old notes."""
 
+import hashlib
 import shutil
+import uuid
+from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -9,10 +13,11 @@ import polars as pl
 from filelock import FileLock
 
 from chartsift.errors import UserError
-from chartsift.hashing import digest
+from chartsift.hashing import file_hash
 from chartsift.notes.files import file_type
-from chartsift.notes.read import NOTE_SCHEMA, read_notes
+from chartsift.notes.read import NOTE_SCHEMA, Intake, read_notes, table_notes
 from chartsift.notes.settings import NoteSettings
+from chartsift.notes.tables import Table
 from chartsift.progress import progress
 from chartsift.store.files import read_json, replacing, write_json
 
@@ -27,6 +32,7 @@ class Version(NamedTuple):
     first: int = 0
     rows: int = 0
     rejected: Any = ()
+    copied: Any = None  # the size and hash of what was copied; the file may have grown since it was listed
 
 
 class Archive:
@@ -49,35 +55,80 @@ class Archive:
         batches = {name: pl.read_parquet(self._folder / name, glob=False) for name in {v.batch for v in self.versions}}
         return [batches[version.batch].slice(version.first, version.rows) for version in self.versions]
 
-    def update(self, folder: Path, files: Mapping[str, str], reader: str, settings: NoteSettings) -> None:
-        """`files` are the hashes of what is in `folder` now."""
+    def update(
+        self, folder: Path, files: Mapping[str, str], reader: str, settings: NoteSettings, afresh: bool = False
+    ) -> None:
+        """`files` are the hashes of what is in `folder` now. `afresh` reads those again, with any removed rows."""
         latest = {version.file: version for version in self.versions}
         versions = {version[:2]: version for version in self.versions}
         for name, hash_ in files.items():
             if (last := latest.get(name)) and last.hash == hash_:
                 continue
             # A file that has only grown was half-written, or is a log. Either way the whole of it replaces the part.
-            if last and (not last.rows or _begins_with(folder / name, self._copy(last))):
+            if last and (not last.rows or _begins_with(folder / name, last.copied or _stamp(self._copy(last)))):
                 del versions[last[:2]]
             versions.pop((name, hash_), None)  # a file put back as it was is the newest again
             versions[name, hash_] = Version(name, hash_)
-        unread = [version for version in versions.values() if version.reader != reader]
-        if not unread:
-            return
-        batch, frames, first = f"{digest([version[:2] for version in unread], reader)}.parquet", [], 0
+        present = {key: folder / key[0] for key in files.items()}
+        unread = [key for key, version in versions.items() if version.reader != reader or (afresh and key in present)]
+        frames = {}
         with progress("Reading notes", len(unread), quiet_below=50) as advance:
-            for version in unread:
-                present = folder / version.file if files.get(version.file) == version.hash else None
-                notes, rejected = self._read(version, present, settings)
-                frames.append(notes)
-                versions[version[:2]] = Version(*version[:2], reader, batch, first, notes.height, rejected)
-                first += notes.height
+            for key in unread:
+                frames[key], rejected = self._read(version := versions[key], present.get(key), settings)
+                copied = _stamp(self._copy(version)) or version.copied
+                versions[key] = version._replace(reader=reader, rejected=rejected, copied=copied)
                 advance(1)
-        with replacing(self._folder / batch) as draft:
-            pl.concat(frames).write_parquet(draft)
-        self.versions = list(versions.values())
+        self._save(list(versions.values()), frames)
+
+    def remove_file(self, name: str) -> None:
+        self.versions = [version for version in self.versions if version.file != name]
+        self._rewrite(self.frames())
+
+    def remove_rows(self, unwanted: pl.Series, settings: NoteSettings) -> None:
+        """`unwanted` is true or false for each row of `frames`.
+
+        Each export's copy gives way to a table of the rows that stay. What was never read (broken rows, other sheets)
+        could be anyone's, so it goes too.
+        """
+        frames, first, done = [], 0, set()
+        for version, frame in zip(self.versions, self.frames(), strict=True):
+            staying, copy, cells = ~unwanted.slice(first, frame.height), self._copy(version), self._cells(version)
+            if copy not in done and (copy.exists() or (cells.exists() and not staying.all())):
+                done.add(copy)
+                rows = None
+                with suppress(UserError):
+                    rows = self._intake(version, None, settings).cells
+                if rows is not None and rows.height == frame.height:
+                    with replacing(cells) as draft:
+                        rows.filter(staying).write_parquet(draft)
+                else:  # today's settings cannot read it, so its rows cannot be told apart
+                    cells.unlink(missing_ok=True)
+                copy.unlink(missing_ok=True)
+            frames.append(frame.filter(staying))
+            first += frame.height
+        self._rewrite(frames)
+
+    def _rewrite(self, frames: list[pl.DataFrame]) -> None:
+        """Only the batches that hold more than these rows."""
+        pairs, live = list(zip(self.versions, frames, strict=True)), Counter[str]()
+        for version, frame in pairs:
+            live[version.batch] += frame.height
+        held = {name: pl.scan_parquet(self._folder / name, glob=False).select(pl.len()).collect() for name in live}
+        write = {v[:2]: frame for v, frame in pairs if held[v.batch].item() != live[v.batch]}
+        self._save(self.versions, write)
+
+    def _save(self, versions: list[Version], frames: Mapping[Any, pl.DataFrame]) -> None:
+        """`frames` are the new rows of some of the versions."""
+        batch, first, places = f"{uuid.uuid4().hex[:16]}.parquet", 0, {}
+        for key, frame in frames.items():
+            places[key] = {"batch": batch, "first": first, "rows": frame.height}
+            first += frame.height
+        if frames:
+            with replacing(self._folder / batch) as draft:
+                pl.concat(frames.values()).write_parquet(draft)
+        self.versions = [version._replace(**places.get(version[:2], {})) for version in versions]  # type: ignore[arg-type]
         write_json(self._folder / "index.json", [version._asdict() for version in self.versions])
-        used = {self._folder / v.batch for v in self.versions} | {self._copy(v) for v in self.versions}
+        used = {path for v in self.versions for path in (self._folder / v.batch, self._copy(v), self._cells(v))}
         for unused in {*self._folder.glob("*.parquet"), *self._folder.glob("files/*")} - used:
             unused.unlink()
 
@@ -85,19 +136,29 @@ class Archive:
         zipped = ".gz" if version.file.lower().endswith(".gz") else ""
         return self._folder / "files" / f"{version.hash}{file_type(Path(version.file))}{zipped}"
 
-    def _read(self, version: Version, present: Path | None, settings: NoteSettings) -> tuple[pl.DataFrame, Any]:
+    def _cells(self, version: Version) -> Path:
+        return self._copy(version).with_name(f"{self._copy(version).name}.cells")
+
+    def _intake(self, version: Version, present: Path | None, settings: NoteSettings) -> Intake:
         copy = self._copy(version)
-        path, rejected = copy if copy.exists() else present, []
-        if path:
+        if copy.exists():
+            return read_notes(copy, version.file, settings)
+        if not present:
+            return table_notes(Table(pl.read_parquet(self._cells(version), glob=False), []), version.file, settings)
+        intake = read_notes(present, version.file, settings)
+        if intake.cells is not None:  # no setting changes how plain text is read
+            with replacing(copy) as draft:
+                shutil.copyfile(present, draft)
+        return intake
+
+    def _read(self, version: Version, present: Path | None, settings: NoteSettings) -> tuple[pl.DataFrame, Any]:
+        rejected = []
+        if present or self._copy(version).exists() or self._cells(version).exists():
             try:
-                intake = read_notes(path, version.file, settings)
+                intake = self._intake(version, present, settings)
+                return intake.notes, intake.rejected.rows()
             except UserError as error:
                 rejected = [(version.file, None, str(error).removeprefix(f"{version.file}: "))]
-            else:
-                if path != copy and file_type(path) != ".txt":  # no setting changes how plain text is read
-                    with replacing(copy) as draft:
-                        shutil.copyfile(path, draft)
-                return intake.notes, intake.rejected.rows()
         if not version.rows:
             return pl.DataFrame(schema=NOTE_SCHEMA), rejected
         # New settings that do not suit an old export cannot take its notes away.
@@ -105,9 +166,15 @@ class Archive:
         return earlier.collect(), rejected
 
 
-def _begins_with(whole: Path, part: Path) -> bool:
-    try:
-        with whole.open("rb") as new, part.open("rb") as old:
-            return all(new.read(len(block)) == block for block in iter(lambda: old.read(_BLOCK), b""))
-    except OSError:
+def _stamp(path: Path) -> tuple[int, str] | None:
+    return (path.stat().st_size, file_hash(path)) if path.exists() else None
+
+
+def _begins_with(whole: Path, part: tuple[int, str] | None) -> bool:
+    if not part:
         return False
+    (size, wanted), seen = part, hashlib.sha256()
+    with suppress(OSError), whole.open("rb") as file:
+        for first in range(0, size, _BLOCK):
+            seen.update(file.read(min(_BLOCK, size - first)))
+    return seen.hexdigest().startswith(wanted)

@@ -1,27 +1,84 @@
-"""Writes that a reader sees whole or not at all."""
+"""Which files are the user's input, and writes that a reader sees whole or not at all."""
 
 import json
+import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
+
+_CLUTTER = re.compile(r"^[.~]|^#.*#$|~$|\.(tmp|part|crdownload|lock)$|^(thumbs\.db|desktop\.ini|__macosx)$", re.I)
+_DRAFT = re.compile(r"\.[0-9a-f]{32}\b")
+
+
+def input_files(path: Path) -> list[Path]:
+    """The file itself, or all that are under the folder, sorted, but for hidden, lock and half-copied ones."""
+    if path.is_file():
+        return [path]
+    return sorted(
+        p for p in path.rglob("*") if p.is_file() and not any(map(_CLUTTER.search, p.relative_to(path).parts))
+    )
+
+
+@contextmanager
+def scratch(folder: Path, suffix: str = "") -> Iterator[Path]:
+    """Yields a hidden name for a file or folder that goes afterwards. Its lock tells it from one that a kill left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    draft, lock = (folder / f".{name}{end}" for name in [uuid.uuid4().hex] for end in (suffix, ".lock"))
+    try:
+        with FileLock(lock):
+            try:
+                yield draft
+            finally:
+                remove(draft)
+    finally:
+        lock.unlink(missing_ok=True)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a hidden name to write a file or folder under; it takes `path`'s place in one rename on success."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
+    with scratch(path.parent, path.suffix) as draft:
         yield draft
-        draft.chmod(0o700 if draft.is_dir() else 0o600)
+        # Without the flushes, a power cut could keep the new name and lose what it holds.
+        for part in [*draft.rglob("*"), draft]:
+            part.chmod(0o700 if part.is_dir() else 0o600)
+            _flush(part)
         draft.replace(path)
-    finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        _flush(path.parent)
+
+
+def _flush(path: Path) -> None:
+    if path.is_file() or os.name == "posix":  # Windows opens no folder
+        handle = os.open(path, os.O_RDWR if path.is_file() else os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def remove_abandoned(paths: Iterator[Path]) -> None:
+    """Of these, the drafts whose writer is gone, with whatever it kept beside them."""
+    for path in list(paths):
+        if name := _DRAFT.match(path.name):
+            lock = path.with_name(f"{name[0]}.lock")
+            with suppress(Timeout, FileNotFoundError):
+                with FileLock(lock, blocking=False):
+                    if path != lock:
+                        remove(path)
+                lock.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

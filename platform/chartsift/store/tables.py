@@ -66,7 +66,8 @@ class Store:
         pointer = read_json(self.root / name / "current.json")
         if pointer is None:
             return None
-        return Entry(**pointer | {"file": pointer["file"] and self.root / name / pointer["file"]})
+        file = pointer["file"] and self.root / name / pointer["file"]
+        return Entry(**pointer | {"file": file}) if not file or file.exists() else None  # a lost file is made again
 
     def need(self, name: str) -> Entry:
         if entry := self.entry(name):
@@ -79,6 +80,15 @@ class Store:
 
     def children(self, name: str) -> list[str]:
         return sorted(path.name for path in (self.root / name).glob("*") if path.is_dir())
+
+    def names(self) -> list[str]:
+        return sorted(path.parent.relative_to(self.root).as_posix() for path in self.root.rglob("current.json"))
+
+    def collect(self) -> None:
+        """Removes every superseded file at once, so call it only while no step runs."""
+        for file in list(self.root.rglob("[!.]*.parquet")):
+            if file.name != read_json(file.with_name("current.json"), {}).get("file"):
+                file.unlink(missing_ok=True)
 
     def drop(self, name: str) -> None:
         shutil.rmtree(self.root / name, ignore_errors=True)

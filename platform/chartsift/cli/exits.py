@@ -1,0 +1,28 @@
+"""How a command ends: an exit code that a scheduler can act on, and a message with no note text in it."""
+
+import signal
+import sys
+from collections.abc import Callable
+
+from chartsift.cli.output import say
+from chartsift.errors import UserError
+
+FAILED, UNFINISHED, NOT_TAKEN = 1, 3, 4  # typer gives 2 for a wrong command line, and 130 when it is interrupted
+
+
+def to_the_end(command: Callable[[], object]) -> None:
+    # A scheduler stops a job with SIGTERM. Dagster passes that on to SIGINT's handler, which a shell's `&` turns off.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        command()
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(FAILED)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a traceback would quote what a library was given
+        from chartsift.pipeline.problems import describe
+
+        say(f"Error: {describe(error)}")
+        sys.exit(FAILED)

@@ -1,0 +1,65 @@
+"""`chartsift forget`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartsift.cli.output import JsonOption, ProjectOption, print_json, say, show
+
+_HEADINGS = {
+    "files": "These files of yours still hold or name it. chartsift never changes them:",
+    "unchecked": "These could not be read in full, and may hold it:",
+    "checkpoints": "These checkpoints were made from it. Their exemplars are cleared, and their weights saw it:",
+    "unrecorded": "These checkpoints have no record of their notes, and their weights may have seen it:",
+}
+
+
+def forget(
+    project: ProjectOption = Path(),
+    patient: Annotated[str | None, typer.Option(metavar="ID", help="Remove a person, and keep them out.")] = None,
+    facility: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Where the id is theirs, if several facilities use it.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option(metavar="NAME", help="Take out the notes of a file.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a person's text, or a file's, from all that chartsift keeps, and publish again."""
+    from chartsift.cli.runner import Runner
+    from chartsift.pipeline import forgetting
+    from chartsift.project import Project
+
+    def confirm(what: str) -> None:
+        if not yes and sys.stdin.isatty():
+            typer.confirm(
+                f"Remove {what}? Notes that are no longer in notes/ cannot be got back.", abort=True, err=True
+            )
+
+    if (patient is None) == (file is None) or (facility and file):
+        raise typer.BadParameter("Give either --patient ID or --file NAME.")
+    site = Project(project)
+    runner = Runner(site)
+    with runner.turn():
+        published = (site.state / "published.json").exists()
+        if file:
+            name = forgetting.archived_name(site, file)
+            confirm(f"the notes of every version of {name}")
+            report = forgetting.forget_file(site, name)
+        else:
+            patient = (patient or "").strip()
+            facilities = forgetting.facilities_of(site, patient, facility or [])
+            confirm(f"patient {patient}")
+            report = forgetting.forget_patient(site, patient, facilities)
+        if as_json:
+            print_json(report._asdict())
+        else:
+            show(f"Removed {report.notes:,} notes." + (f" {site.forgotten.name} keeps them out." if patient else ""))
+            for field, heading in _HEADINGS.items():
+                if lines := getattr(report, field):
+                    show("\n  ".join([heading, *lines]))
+        if published:
+            say("The text is gone. Building the warehouse again without it.")
+            runner.everything()
+    runner.stop_on_errors()

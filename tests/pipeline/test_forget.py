@@ -1,0 +1,197 @@
+import gzip
+import json
+import shutil
+import sqlite3
+
+import fastexcel
+import polars as pl
+import pytest
+from sites import NOTES, care_gold
+from steps import MARKER, build, cue_site, holders, taken
+
+from chartsift.errors import UserError
+from chartsift.gold.example import Example
+from chartsift.models.calls import Calls
+from chartsift.pipeline import forgetting
+from chartsift.pipeline.labels import current_gold
+from chartsift.project import Project
+from chartsift.review.sheets import write_blind
+from chartsift.store.archive import Archive
+from chartsift.store.records import EXAMPLE, documents_frame
+
+HEADER = "id,resident_id,facility,sent_at,message\n"
+THEIRS = f"1,007,Oak,2026-01-05T08:00Z,{MARKER} has an ulcer\n"
+OTHERS = "2,008,Oak,2026-01-06T08:00Z,skin tear on arm\n1,007,Elm,2026-02-01T08:00Z,heel ulcer\n"
+
+
+@pytest.fixture
+def home(tmp_path):
+    site = cue_site(tmp_path / "home")
+    site.write("notes/a.csv", HEADER + THEIRS + OTHERS)
+    return site
+
+
+def forget(site, patient="007", *facilities):
+    project = Project(site.root)
+    return forgetting.forget_patient(project, patient, forgetting.facilities_of(project, patient, facilities))
+
+
+def reply(text):
+    return lambda inputs: [[(index, text.encode()) for index in range(len(inputs))]]
+
+
+def test_no_byte_of_a_persons_text_is_left_but_in_the_files_that_are_named(home):
+    build(home)
+    # An edit, an export with no ids or patients, one that is gone, and a row that cannot be read.
+    home.write("notes/a.csv", HEADER + THEIRS.replace("an ulcer", "a deep ulcer") + OTHERS)
+    bare = f"sent_at,message\n2026-01-05T08:00Z,{MARKER} has a deep ulcer\n"
+    (home.root / "notes/bare.csv.gz").write_bytes(gzip.compress(bare.encode()))
+    home.write(
+        "notes/old.csv", HEADER + f"3,007,Oak,2025-12-01,{MARKER}\n4,008,Oak,2025-12-02,ulcer\n5,007,{MARKER},,,x\n"
+    )
+    labels = [{"note_id": "1", "spans": []}, {"text": f"{MARKER} has", "spans": []}, {"note_id": "2", "spans": []}]
+    home.write("gold/wounds/a.jsonl", "".join(json.dumps(row | {"split": "test"}) + "\n" for row in labels))
+    home.write("adjudications/wounds.csv", f"note_id,action,quote,label,who\n1,add,{MARKER},wound,Ann\n")
+    home.write("roster.csv", f"resident_id,name,facility\n007,{MARKER},Oak\n")
+    home.write("sql/copy.sql", "select text from notes")
+    project = build(home)
+    (home.root / "notes/old.csv").unlink()
+    home.write("sql/copy.sql", "select broken from notes")  # so its last table would be carried over
+    notes = [Example("1", MARKER, patient_id="007", facility="Oak"), Example("2", "skin tear on arm")]
+    write_blind(home.root / "review/wounds", "audit", project.task("wounds"), notes)
+    filled = pl.DataFrame({"note_id": ["1", "2"], "text": [MARKER, "=tear"], "label": [None, "wound"]})
+    filled.write_excel(home.root / "review/wounds/filled.xlsx")
+    project.kept.put("wounds/silver/v1", documents_frame(notes, EXAMPLE), "")
+    project.kept.put("wounds/silver", None, "", {"place": "wounds/silver/v1"})
+    home.write(".chartsift/cache/anything/new.txt", MARKER)
+    home.write("reports/anything/new.html", MARKER)
+    home.write(f".{'0' * 32}.duckdb", MARKER)
+    calls = Calls(project.calls)
+    for owner in ("1", "", "gone long ago"):
+        calls.fetch("m", [owner.encode()], [owner], reply(MARKER * 1000))
+    calls.fetch("m", [b"tags"], ["2"], reply("\0\1"))
+    calls.fetch("m", [b"quoting an example"], ["2"], reply(MARKER))
+    assert {name.split("/")[0] for name in holders(home.root)} >= {".chartsift", "warehouse.duckdb", "review"}
+
+    report = forget(home, "007", "oak")
+    yours = {"notes/a.csv", "notes/bare.csv.gz", "gold/wounds/a.jsonl", "adjudications/wounds.csv", "roster.csv"}
+    assert holders(home.root) == set(report.files) == yours
+    assert report.notes == 3
+    build(home)
+    assert holders(home.root) == yours
+    assert home.sql("select note_id from notes order by 1") == [("2",), ("4",), ("Elm:1",)]
+    assert [example.note_id for example in current_gold(project, "wounds").examples] == ["2"]
+    assert calls.fetch("m", [b"tags"], ["2"], reply("again")) == [b"\0\1"]
+    sheet = fastexcel.read_excel(home.root / "review/wounds/filled.xlsx").load_sheet(0).to_polars()
+    assert sheet.rows() == [("2", "=tear", "wound")]
+    assert project.kept.need("wounds/silver/v1").rows == 1
+
+
+def test_they_stay_out_of_later_exports_and_new_settings_still_reach_old_ones(home):
+    forget(home, "007", "Oak")
+    home.write("notes/a.csv", HEADER + THEIRS + f"8,007,OAK,2026-03-01,{MARKER}\n9,009,Oak,2026-03-01,ok\n")
+    assert taken(home) == [("2",), ("9",), ("Elm:1",)]
+    assert holders(home.root) == {"notes/a.csv"}
+    home.write("chartsift.toml", '[notes]\ntime_zone = "America/Chicago"')
+    assert [when.hour for (when,) in taken(home, "written_at")] == [2, 0, 2]
+    assert holders(home.root) == {"notes/a.csv"}
+
+
+def test_the_list_outlives_a_restore_and_taking_someone_off_it_lets_them_back(home, tmp_path):
+    taken(home)
+    shutil.copytree(home.root / ".chartsift", tmp_path / "backup")
+    forget(home, "007", "Oak")
+    shutil.rmtree(home.root / ".chartsift")
+    shutil.copytree(tmp_path / "backup", home.root / ".chartsift")
+    assert "forgotten.csv has changed" in home.cli("status")
+    assert taken(home) == [("2",), ("Elm:1",)]
+    assert holders(home.root) == {"notes/a.csv"}
+    assert forget(home, "007", "Oak").files == ["notes/a.csv"]
+    home.write("forgotten.csv", "patient_id\n")
+    assert taken(home) == [("1",), ("2",), ("Elm:1",)]
+
+
+def test_a_list_written_by_hand_takes_a_message_with_no_patient(home):
+    home.write("notes/b.csv", HEADER + f"7,,Elm,2026-01-01,{MARKER}\n8,,Elm,2026-01-01,ok\n")
+    home.write("forgotten.csv", "Patient ID;Facility;Note ID\r\n007;;\r\n;;7\r\n")
+    assert taken(home) == [("2",), ("8",)]
+    home.write("forgotten.csv", "who\n007\n")
+    with pytest.raises(UserError, match="head its columns"):
+        taken(home)
+
+
+def test_an_interrupted_forget_is_finished_by_the_next_run(home, monkeypatch):
+    taken(home)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        forgetting.facilities_of(Project(home.root), "008", [])
+        patch.setattr(Archive, "remove_rows", lambda *_: 1 / 0)
+        forget(home, "007", "Oak")
+    assert taken(home) == [("2",), ("Elm:1",)]
+    assert holders(home.root) == {"notes/a.csv"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--patient", "7"], "zeros in front"),
+        (["--patient", "007"], "in use at Elm, Oak. Give --facility"),
+        (["--patient", "007", "--facility", "Ash"], "known at Elm, Oak"),
+        (["--file", "b.csv"], "No file named b.csv"),
+        (["--file", "notes/a.csv"], "Move it out first"),
+    ],
+)
+def test_a_doubtful_request_removes_nothing(home, arguments, message):
+    taken(home)
+    assert message in home.error("forget", *arguments)
+    assert len(taken(home)) == 3 and not (home.root / "forgotten.csv").exists()
+
+
+def test_a_file_goes_with_all_its_versions_and_shared_notes_stay(home):
+    home.write("notes/b.csv", HEADER + OTHERS)
+    taken(home)
+    home.write("notes/a.csv", HEADER + f"5,009,Oak,2026-01-01,{MARKER}\n")
+    taken(home)
+    (home.root / "notes/a.csv").unlink()
+    assert len(taken(home)) == 4
+    assert json.loads(home.cli("forget", "--file", "a.csv", "--json"))["notes"] == 2
+    assert not holders(home.root)
+    assert taken(home, "text") == [("heel ulcer",), ("skin tear on arm",)]
+
+
+def test_calls_from_before_owners_were_kept_gain_theirs_when_they_are_used(tmp_path):
+    Calls(path := tmp_path / "calls").fetch("m", [b"a", b"b"], ["", ""], reply("old"))
+    with sqlite3.connect(path) as db:
+        db.execute("drop table owners")
+    calls = Calls(path)
+    calls.fetch("m", [b"a"], ["1"], reply("new"))
+    calls.keep_only(["1", "2"], text_too=True)
+    assert calls.fetch("m", [b"a", b"b"], ["1", "2"], reply("new")) == [b"old", b"new"]
+
+
+def test_the_other_notes_do_not_go_through_the_model_again(site):
+    assert "Removed 2 notes" in site.cli("forget", "--patient", "007")
+    calls = Project(site.root).runtime.calls
+    assert calls.reached.isdisjoint(row[0] for row in NOTES)
+    assert site.sql("select note_id from notes order by 1") == [("n3",), ("n4",), ("n5",)]
+    assert holders(site.root, "resident fell, give") == {"notes/export.csv"}
+
+
+def test_a_checkpoint_that_saw_them_is_named_and_serves_on_without_their_exemplars(site):
+    project, version, gold = Project(site.root), site.version(), care_gold()
+    checkpoint = project.shelf.get(version)
+    phrases = json.loads((checkpoint.folder / "exemplars.json").read_text())[0]
+    phrase = max((p for p in phrases if p.isascii() and sum(p in row["text"] for row in gold) == 1), key=len)
+    texts = [next(row["text"] for row in gold if phrase in row["text"]), gold[1]["text"]]
+    assert any(name.endswith("trials.json") for name in holders(site.root, texts[1]))
+    site.write_notes([(f"x{n}", "010", "2026-01-01", f"Update: {text}") for n, text in enumerate(texts)], "more.csv")
+    report = forget(site, "010")
+    assert report.checkpoints == [version]
+    assert holders(site.root, phrase) == holders(site.root, texts[1]) == set(report.files)
+    assert len(current_gold(project, "care").examples) == len(gold) - 2
+    from chartsift.extract.exemplars import Exemplars
+    from chartsift.learn.calibration import load_trials
+
+    exemplars = Exemplars.load(checkpoint.folder)
+    assert 0 < len(phrases) - len(exemplars.phrases) < 30
+    [trial] = load_trials(checkpoint.folder, exemplars)
+    assert len(trial.passages) == len(trial.candidates) > 20
