@@ -94,3 +94,17 @@ def test_ids_are_unique_and_repeating_the_last_export_adds_only_duplicates(files
     assert once.duplicates >= 0
     assert twice.notes.equals(once.notes)
     assert twice.duplicates == once.duplicates + frames[-1].height
+
+
+def test_exports_without_ids_overlap_though_one_lacks_a_column_or_the_seconds():
+    first, second, third = (f"auto-{digit * 20}" for digit in "123")
+    full = export(note(first, facility="Oak", written_at=MARCH.replace(second=41)))
+    resaved = export(note(second), name="b.csv")
+    assert result(full, resaved, resaved) == ({first: "fell"}, 2, 0)
+    assert result(resaved, full, resaved) == ({second: "fell"}, 2, 0)
+    for other in (note(third, facility="Elm"), note(third, written_at=MARCH.replace(second=42))):
+        assert result(full, export(other, name="b.csv"))[1] == 0
+
+
+def test_a_removed_notes_id_does_not_pass_to_another_facility():
+    assert merge([export(note(facility="Elm"))], {"1": "oak"}).notes["note_id"].to_list() == ["Elm:1"]

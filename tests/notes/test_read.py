@@ -6,8 +6,9 @@ import pytest
 
 from chartsift.errors import UserError
 from chartsift.notes import limits
-from chartsift.notes.read import NOTE_SCHEMA, REJECTED_SCHEMA, note_files, read_notes
+from chartsift.notes.read import NOTE_SCHEMA, REJECTED_SCHEMA, read_notes
 from chartsift.notes.settings import NoteSettings
+from chartsift.store.files import input_files
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def test_note_files_skips_hidden_and_lock_files(tmp_path):
     for name in ["b.csv", "a/z.pdf", ".git/x.csv", "~$b.xlsx", ".~lock.b.csv#", "b.csv~", "#b.csv#", "Thumbs.db"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert note_files(tmp_path) == [tmp_path / "a/z.pdf", tmp_path / "b.csv"]
+    assert input_files(tmp_path) == [tmp_path / "a/z.pdf", tmp_path / "b.csv"]
 
 
 def test_usual_names(read):
@@ -166,3 +167,16 @@ def test_fhir_bundle_with_html(read):
 def test_a_fhir_file_with_no_notes_is_named(read):
     with pytest.raises(UserError, match="no DocumentReference"):
         read("Patient.ndjson", '{"resourceType": "Patient", "id": "1"}')
+
+
+@pytest.mark.parametrize("top", ["id\tmessage\r\n", "Messages\t\r\n\t\r\nID\tMessage\r\n"])
+def test_a_table_that_excel_saved_as_text_is_a_table(read, top):
+    assert read("a.txt", top + "007\tfell\r\n").notes.select("note_id", "text").rows() == [("007", "fell")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Patient:\tAnn\tReport:\tCT\nClear.", "Seen today, home, alone, note, eats well", "Fell.\nDate\tComment\n1\ta"],
+)
+def test_a_note_with_tabs_or_commas_is_no_table(read, text):
+    assert read("a.txt", text).notes["text"].to_list() == [text]

@@ -146,3 +146,16 @@ def test_the_size_limit_counts_decompressed_bytes(read, monkeypatch):
         assert len(content) < limits.FILE_BYTES
         with pytest.raises(UserError, match="limit of 20,000 bytes"):
             read(name, content)
+
+
+def test_a_stray_value_far_from_the_table_refuses_its_workbook_and_mere_formatting_does_not(read):
+    def book(value):
+        with xlsxwriter.Workbook(out := io.BytesIO()) as made:
+            sheet = made.add_worksheet()
+            sheet.write_column("A1", ["text", "a"])
+            sheet.write("XFD1048576", value, made.add_format({"bold": True}))
+        return out.getvalue()
+
+    assert read("a.xlsx", book(None)).rows["text"].to_list() == ["a"]
+    with pytest.raises(UserError, match="1,048,576 rows and 16,384 columns"):
+        read("a.xlsx", book(1))

@@ -4,6 +4,7 @@ import sys
 
 import duckdb
 import pytest
+from safetensors import safe_open
 from sites import NOTES, Site
 
 from chartsift.kinds.spans import Spans
@@ -91,6 +92,7 @@ def test_failed_notes_are_marked_and_retried(site, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Spans, "revise", lambda self, checkpoint, units, *_: [FAILED] * len(units))
         assert site.run()["failed"] == 2
+        assert site.invoke("run", "--strict").exit_code == 3
     assert site.sql("select distinct status from coverage where note_id = 'n6'") == [("failed",)]
     assert site.invoke("status").exit_code == 1
     assert site.run()["failed"] == 0
@@ -147,6 +149,8 @@ def test_an_exported_checkpoint_loads_in_transformers(built_site, tmp_path):
     tagger = pipeline("token-classification", str(tmp_path / "out"), aggregation_strategy="first")
     assert "medication" in {span["entity_group"] for span in tagger("start Lasix 20 mg daily")}
     assert "Derived from patient text" in (tmp_path / "out" / "README.md").read_text()
+    with safe_open(tmp_path / "out" / "model.safetensors", "pt") as weights:
+        assert "Derived from patient text" in weights.metadata()["chartsift_origin"]
 
 
 def test_a_task_with_no_labels_or_cues_is_skipped_not_empty(tmp_path):

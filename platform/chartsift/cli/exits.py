@@ -1,5 +1,6 @@
 """How a command ends: an exit code that a scheduler can act on, and a message with no note text in it."""
 
+import io
 import signal
 import sys
 from collections.abc import Callable
@@ -14,6 +15,8 @@ def to_the_end(command: Callable[[], object]) -> None:
     # A scheduler stops a job with SIGTERM. Dagster passes that on to SIGINT's handler, which a shell's `&` turns off.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # cron and Windows pipes may have a narrower one
     try:
         command()
     except UserError as error:

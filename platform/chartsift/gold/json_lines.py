@@ -1,5 +1,6 @@
 """One JSON object a note: our own shape, which `extract` writes too, and doccano's."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ class _Row(About):
 
 def read_json_lines(path: Path, name: str, vocabulary: Vocabulary) -> Iterator[Entry]:
     # Not `splitlines`: JSON lets a text hold U+2028 as it is.
-    for number, line in enumerate(read_label_text(path, name).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_label_text(path, name)), 1):
         if line.strip():
             yield from row_entries(parse_json(line, name, number), f"{name}, row {number}", vocabulary)
 

@@ -1,6 +1,7 @@
 """A table that people type in, row by row. One broken row is an error, since a label would be lost with it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import polars as pl
 
 from chartsift.errors import UserError
 from chartsift.notes.dates import parse_times
+from chartsift.notes.read import MISSING
 from chartsift.notes.settings import NoteSettings
 from chartsift.notes.tables import read_table
 
@@ -28,10 +30,12 @@ class Row(NamedTuple):
 
     def whole(self, *columns: str) -> int | None:
         cell = self.get(*columns)
-        try:
-            return int(cell.removesuffix(".0")) if cell else None
-        except ValueError:
-            raise UserError(f"{self.place}: `{columns[0]}` is not a whole number. Mend it, or clear it.") from None
+        if cell is None or cell in MISSING:
+            return None
+        with suppress(ValueError):
+            if (number := float(cell)).is_integer():
+                return int(number)
+        raise UserError(f"{self.place}: `{columns[0]}` is not a whole number. Mend it, or clear it.")
 
 
 def read_rows(path: Path, name: str, header: Sequence[str], other_columns: Sequence[str] = ()) -> list[Row]:

@@ -51,9 +51,9 @@ def _refuse_code(name: str, folder: Path) -> None:
     """transformers would offer to fetch and run a model's own code."""
     config = read_json(folder / "config.json")
     if "auto_map" in config:
-        from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
+        from transformers import CONFIG_MAPPING
 
-        if config.get("model_type") not in CONFIG_MAPPING_NAMES:
+        if config.get("model_type") not in CONFIG_MAPPING:
             raise UserError(f"The model {name} needs code of its own, which chartsift never runs. Name another.")
 
 

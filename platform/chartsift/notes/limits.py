@@ -5,3 +5,4 @@ ROW_CHARACTERS = 16_000_000
 FILE_BYTES = 2**30  # after decompression
 NESTING = 64
 COLUMNS = 2_000
+SHEET_CELLS = 40_000_000  # filled or not

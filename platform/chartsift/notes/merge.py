@@ -75,15 +75,29 @@ def _versions(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _without_unnamed_copies(rows: pl.DataFrame) -> pl.DataFrame:
-    """Drop rows that came without an id when an export with ids holds the same note."""
-    derived = rows["note_id"].str.contains(DERIVED_ID)
-    if derived.all() or not derived.any():
+    """Drop rows that came without an id when an export with ids, or an earlier one, holds the same note.
+
+    The two may differ in the columns that they have, and in the seconds, which a spreadsheet drops when it saves.
+    """
+    derived = pl.col("note_id").str.contains(DERIVED_ID)
+    if not rows.select(derived.any()).item():
         return rows
-    optional = ("site", "author", "thread_id")
-    named = rows.filter(~derived).select(*_CONTENT, *optional).unique()
-    unnamed = rows.filter(derived).select("arrival", *_CONTENT, *optional)
+    optional, alike = ("site", "author", "thread_id", "second"), ("patient_id", "minute", "words")
+    second = pl.col("written_at").dt.second()
+    keys = rows.with_columns(
+        derived=derived, minute=pl.col("written_at").dt.truncate("1m"), second=second.replace(0, None)
+    )
+    # A derived id may end in a count, which tells apart rows that differ only in a column that we do not read.
+    keys = keys.select(
+        "arrival", "frame", "derived", *alike, *optional, stem=pl.col("note_id").str.head(len("auto-") + 20)
+    )
+    mixed = (pl.col("stem").n_unique() > 1) & ((pl.col("frame").n_unique() > 1) | ~pl.col("derived").all())
+    keys = keys.filter(mixed.over(alike)).sort("arrival")
+    firsts = keys.unique([*alike, *optional, "derived"], keep="first")
+    since = pl.col("frame").min().over("stem")
     agree = ((pl.col(column) == pl.col(f"{column}_right")).fill_null(True) for column in optional)
-    copies = unnamed.join(named, on=_CONTENT, nulls_equal=True).filter(*agree)
+    pairs = keys.filter("derived").with_columns(since=since).join(firsts, on=alike, nulls_equal=True)
+    copies = pairs.filter(*agree, ~pl.col("derived_right") | (pl.col("frame_right") < pl.col("since")))
     return rows.join(copies, on="arrival", how="anti", maintain_order="left")
 
 

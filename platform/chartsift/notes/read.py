@@ -20,18 +20,6 @@ from chartsift.notes.files import decode, file_type, read_bytes
 from chartsift.notes.records import Record, Records
 from chartsift.notes.settings import ColumnName, DateOrder, NoteSettings
 from chartsift.notes.tables import TABLE_TYPES, Table, read_table, text_is_table
-from chartsift.store.files import input_files as note_files
-
-__all__ = [
-    "DERIVED_ID",
-    "NOTE_SCHEMA",
-    "REJECTED_SCHEMA",
-    "Intake",
-    "note_files",
-    "read_notes",
-    "table_notes",
-    "typed_value",
-]
 
 NOTE_SCHEMA: dict[str, pl.DataType] = {
     "note_id": pl.String(),
@@ -49,7 +37,7 @@ REJECTED_SCHEMA: dict[str, pl.DataType] = {"source_file": pl.String(), "row_numb
 DERIVED_ID = r"^auto-[0-9a-f]{20}(-[0-9]+)?$"
 
 # What databases and data frames write for a missing value. Never applied to the text.
-_MISSING = ["", "NULL", "null", "None", "N/A", "n/a", "NA", "#N/A", "NaN", "nan", "NaT", "\\N", "-"]
+MISSING = ["", "NULL", "null", "None", "N/A", "n/a", "NA", "#N/A", "NaN", "nan", "NaT", "\\N", "-"]
 
 
 @dataclass(frozen=True)
@@ -170,7 +158,7 @@ def clean(rows: pl.DataFrame, ours: str, theirs: str | None) -> pl.Expr:
 def typed_value(column: str) -> pl.Expr:
     # ="007" is how exports keep Excel from dropping the zeros.
     cell = pl.col(column).str.strip_chars().str.replace(r'^="(.*)"$', "$1")
-    return pl.when(~cell.is_in(_MISSING)).then(cell)
+    return pl.when(~cell.is_in(MISSING)).then(cell)
 
 
 def _derived_ids(rows: pl.DataFrame, table: Table, columns: dict[ColumnName, str]) -> pl.Series:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import polars as pl
 from chartsift.errors import UserError
 from chartsift.notes import limits
 from chartsift.notes.delimited import read_grid
+from chartsift.notes.extents import check_parquet, check_workbook
 from chartsift.notes.files import check_size, decode, file_type, read_bytes
 from chartsift.notes.header_row import SEARCHED_ROWS, Row, Vocabulary
 from chartsift.notes.records import TOO_LONG, Records, as_cell, read_records, records_frame
@@ -49,6 +51,7 @@ def read_table(
         raise UserError(f"{name}: unknown file type. Save it as one of {', '.join(TABLE_TYPES)}, or move it elsewhere.")
     vocabulary = Vocabulary(header, other_columns)
     if kind == ".parquet":
+        check_parquet(path, name)
         table = _parquet(read_bytes(path, name), vocabulary, name)
     elif kind in (".xlsx", ".xlsm"):
         table = _workbook(read_bytes(path, name), vocabulary, name)
@@ -120,11 +123,11 @@ def _workbook(data: bytes, vocabulary: Vocabulary, name: str) -> Table:
     """The sheets that hold the table, one after the other. Cover sheets and look-up lists are passed over."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()), name)
+            check_workbook(archive, name)
         book = fastexcel.read_excel(data)
         sheets = [book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string") for sheet in book.sheet_names]
         grids = [sheet.to_polars() for sheet in sheets if sheet.visible == "visible"]
-    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, fastexcel.FastExcelError):
         raise UserError(f"{name}: is not a readable workbook. Save it again as .xlsx, with no password.") from None
     found = [(grid, *header) for grid in grids if (header := vocabulary.find_header(grid.head(SEARCHED_ROWS).rows()))]
     if not found:

@@ -66,7 +66,7 @@ def _starter(task: Task) -> Checkpoint | None:
 def _timed(checkpoint: Checkpoint, texts: pl.Series, project: Project) -> tuple[float, int]:
     """Seconds a character, and on how many notes. Rounds double, and the first two pay for loading the models."""
     runtime, sample = Runtime(project.config.models), [(str(n), text[:_LONGEST]) for n, text in enumerate(texts)]
-    rounds, first, size = [], 0, 4
+    rounds, first, size = list[tuple[float, int, int]](), 0, 4
     while (part := sample[first : first + size]) and sum(spent for spent, _, _ in rounds[2:]) < _SAMPLE_SECONDS:
         if not rounds:
             extract_notes(checkpoint, part, runtime)

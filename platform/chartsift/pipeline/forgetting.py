@@ -73,7 +73,8 @@ def facilities_of(project: Project, patient_id: str, given: Sequence[str]) -> li
     """Where the person is known. Two facilities may give one id to different people."""
     raw = take_in(project) if intake_is_stale(project) else project.store.need(RAW_NOTES)
     sites = attributed(project, raw.read()).filter(patient_id=patient_id)["facility"].to_list()
-    sites += [e.facility for e in [*stored_examples(project), *Forgotten(project).listed] if e.patient_id == patient_id]
+    sites += [example.facility for example in stored_examples(project) if example.patient_id == patient_id]
+    sites += [row.facility for row in Forgotten(project).listed if row.patient_id == patient_id]
     known = {site.lower(): site for site in reversed(sites) if site}
     if not sites:
         raise UserError(

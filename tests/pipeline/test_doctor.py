@@ -1,0 +1,34 @@
+import json
+
+from steps import cue_site
+
+
+def test_it_shows_how_each_file_is_read_and_changes_nothing(tmp_path):
+    site = cue_site(tmp_path)
+    site.write(
+        "notes/a.csv", "Report\nMRN;Sent;Body;Ward\n007;14/03/2026 09:30;ulcer;B\n007;01/04/2026;tear;B\n8;;;B\n"
+    )
+    site.write("notes/b.csv", "date,text\n01/02/2026,ulcer\n")
+    site.write("notes/c.csv", "text\nulcer\n")
+    site.write("notes/d.txt", "ulcer")
+    said = site.cli("doctor")
+    for line in (
+        "columns: text from body, patient_id from mrn, written_at from sent",
+        "not read: ward",
+        "dates: 2026-03-14 09:30 to 2026-04-01 00:00, day first, as written",
+        "1 rejected: no text",
+        "b.csv: not read: row 2: the date could have the month or the day first",
+        "c.csv: no column is read as patient_id",
+        "*.txt: 1 rows read",
+        "wounds: 3 notes to read, under a minute",
+        "memory gib",
+    ):
+        assert line in said
+    assert not (tmp_path / ".chartsift/cache").exists()
+
+
+def test_the_champion_is_timed_on_the_notes_that_it_has_not_read(site):
+    site.write_notes([(f"m{n}", "1", "2026-05-01", f"start Lasix {n} mg") for n in range(30)], "more.csv")
+    care = json.loads(site.cli("doctor", "--json"))["estimates"][0]
+    assert (care["task"], care["notes"], care["timed"], care["trains"]) == ("care", 30, 30, False)
+    assert care["seconds"] > 0
