@@ -52,7 +52,7 @@ def tables(root: Path) -> Tables | None:
     if not (root / "warehouse.duckdb").exists():
         return None
     with duckdb.connect(root / "warehouse.duckdb", read_only=True) as db:
-        query = f"select columns(name -> name not in {CLOCKED}) from"
+        query = f"select columns(lambda name: name not in {CLOCKED}) from"
         names = [name for (name,) in db.sql("show tables").fetchall()]
         return {name: sorted(map(repr, db.sql(f"{query} {name}").fetchall())) for name in names}
 

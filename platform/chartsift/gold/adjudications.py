@@ -10,8 +10,9 @@ from chartsift.extract.words import find_quote
 from chartsift.gold.adjudication_file import append_adjudications, read_adjudications
 from chartsift.gold.answer_decisions import scoped, with_answers
 from chartsift.gold.decisions import Decision, action_of, decide, label_in, overlay, row_id
-from chartsift.gold.example import ADJUDICATION, Example, IsGone
-from chartsift.gold.lookup import Lookup, NoteText
+from chartsift.gold.entry import Entry
+from chartsift.gold.example import ADJUDICATION, Example
+from chartsift.gold.lookup import Lookup, NoteText, is_barred
 from chartsift.gold.rows import Row
 from chartsift.gold.vocabulary import Vocabulary, vocabulary_of
 from chartsift.hashing import text_hash
@@ -30,19 +31,14 @@ class Adjudicated(NamedTuple):
 
 
 def apply_adjudications(
-    path: Path,
-    task: Task,
-    examples: Sequence[Example],
-    lookup: Lookup,
-    bindings: Path,
-    is_gone: IsGone = lambda *_: False,
+    path: Path, task: Task, examples: Sequence[Example], lookup: Lookup, bindings: Path
 ) -> Adjudicated:
     """`bindings` is our own file, which remembers the text that a row with no `text_hash` was first seen on."""
     rows, vocabulary = read_adjudications(path), vocabulary_of(task)
-    rows = [row for row in rows if not is_gone(row.get("note_id"), None, None)]
     if not rows:
         return Adjudicated(list(examples), [], [], [])
     notes = lookup(sorted({row.get("note_id") or "" for row in rows}))
+    rows = [row for row in rows if not is_barred(Entry(row.place, row.get("note_id")), notes)]
     texts: dict[str, dict[str, str]] = defaultdict(dict)  # a note's texts by hash, the gold's first
     for note_id, text in [*((e.note_id, e.text) for e in examples), *((i, note.text) for i, note in notes.items())]:
         texts[note_id][text_hash(text)] = text

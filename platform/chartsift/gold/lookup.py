@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
+from chartsift.gold.entry import Entry
+
 
 class NoteText(NamedTuple):
     text: str
@@ -12,3 +14,15 @@ class NoteText(NamedTuple):
 
 
 Lookup = Callable[[Collection[str]], Mapping[str, NoteText]]  # by note id; an unknown id is left out
+
+
+class Screened(dict[str, NoteText]):
+    """A lookup's answer that also says whose labels to pass over, so that no reader of labels can take them in."""
+
+    def __init__(self, notes: Mapping[str, NoteText], bars: Callable[[Entry], bool]) -> None:
+        super().__init__(notes)
+        self.bars = bars
+
+
+def is_barred(entry: Entry, notes: Mapping[str, NoteText]) -> bool:
+    return isinstance(notes, Screened) and notes.bars(entry)

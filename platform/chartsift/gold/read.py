@@ -13,7 +13,7 @@ from chartsift.gold.files import gold_files
 from chartsift.gold.grounding import ground_all
 from chartsift.gold.json_lines import read_json_lines
 from chartsift.gold.label_studio import read_json_file
-from chartsift.gold.lookup import Lookup, NoteText
+from chartsift.gold.lookup import Lookup, NoteText, is_barred
 from chartsift.gold.sheets import read_sheet
 from chartsift.gold.vocabulary import Vocabulary, plain, vocabulary_of
 from chartsift.hashing import text_hash
@@ -41,20 +41,18 @@ _SPLITS: dict[str, Split] = {
 }
 
 
-def read_gold(
-    path: Path, task: Task | Vocabulary, lookup: Lookup, wanted: Callable[[Entry], bool] | None = None
-) -> list[Example]:
+def read_gold(path: Path, task: Task | Vocabulary, lookup: Lookup) -> list[Example]:
     """One example for each note and annotator, in an order that no file or row order changes."""
     vocabulary = task if isinstance(task, Vocabulary) else vocabulary_of(task)
-    return examples_of(filter(wanted, label_entries(path.absolute(), vocabulary)), vocabulary, lookup)
+    return examples_of(label_entries(path.absolute(), vocabulary), vocabulary, lookup)
 
 
 def examples_of(entries: Iterable[Entry], vocabulary: Vocabulary, lookup: Lookup) -> list[Example]:
     entries = list(entries)
     ids = sorted({entry.note_id for entry in entries if entry.note_id})
-    notes = lookup(ids) if ids else {}
+    notes = lookup(ids)
     groups: dict[tuple[str, str, str, str], list[Entry]] = defaultdict(list)
-    for entry in entries:
+    for entry in (entry for entry in entries if not is_barred(entry, notes)):
         text = _text(entry, notes)
         groups[entry.note_id or text_hash(text), text, entry.section or "", entry.annotator or ""].append(entry)
     return [_example(key[0], key[1], group, vocabulary, notes.get(key[0])) for key, group in sorted(groups.items())]

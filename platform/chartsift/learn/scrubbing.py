@@ -9,9 +9,11 @@ from chartsift.checklist.shots import load_shots, save_shots
 from chartsift.extract.passages import one_line
 from chartsift.gold.example import Example, IsGone
 from chartsift.learn.checkpoint import Checkpoint
+from chartsift.phrases.wording import shown
+from chartsift.phrases.worked import load_worked, save_worked
 from chartsift.store.files import read_json, replacing, write_json
 
-_SCRUBBED = {"exemplars.json", "exemplars.npy", "trials.json", "shots.json"}
+_SCRUBBED = {"exemplars.json", "exemplars.npy", "trials.json", "shots.json", "worked.json"}
 _HOLD_NO_TEXT = {"card.json", "seen.json", "calibration.json"}
 
 
@@ -40,6 +42,10 @@ def scrub_checkpoint(checkpoint: Checkpoint, others: Sequence[Example], theirs: 
         write_json(folder / "trials.json", [([p for p, _ in own], [c for _, c in own]) for own in kept])
     if shots := load_shots(folder):
         save_shots([shot for shot in shots if shot.case.owner in ids], folder)
+    if (folder / "worked.json").exists():
+        worked = load_worked(folder).items()
+        texts = {one_line(shown(example.text)) for example in others}
+        save_worked({label: [w for w in own if any(w[0] in text for text in texts)] for label, own in worked}, folder)
     return _contents(folder) != before
 
 

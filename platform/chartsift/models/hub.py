@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 
 from chartsift.errors import UserError
 from chartsift.hashing import digest, file_hash
+from chartsift.models.server_settings import is_served
 from chartsift.store.files import read_json
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
@@ -43,8 +44,8 @@ def resolve(name: str) -> Weights:
 
 
 def is_here(name: str) -> bool:
-    """Whether `resolve` would need no network."""
-    return Path(name).expanduser().is_dir() or _cached(name) is not None
+    """Whether it can be used with no download."""
+    return is_served(name) or Path(name).expanduser().is_dir() or _cached(name) is not None
 
 
 def _refuse_code(name: str, folder: Path) -> None:

@@ -20,7 +20,7 @@ from chartsift.review.scrubbing import scrub_reviews
 from chartsift.store.files import remove
 from chartsift.tasks.load import starter_examples
 
-_HOLD_NO_TEXT = ("dagster", "runs")
+_HOLD_NO_TEXT = ("dagster", "runs", "workers")
 
 
 def erase(project: Project, is_gone: IsGone, staying: Collection[str]) -> None:

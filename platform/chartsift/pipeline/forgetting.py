@@ -111,7 +111,7 @@ def forget_patient(project: Project, patient_id: str, facilities: Sequence[str |
         return note_id in ids or (patient == patient_id and here)
 
     files = [f"notes/{file}" for patient, facility, file in forgotten.files if is_gone(None, patient, facility)]
-    files += [*_label_files(project, is_gone, {trace.text_hash for trace in own}), *_tables(project, is_gone)]
+    files += [*_label_files(project, is_gone, {trace.text_hash for trace in own}), *_tables(project, is_gone, patient_id)]
     unchecked = [f"notes/{file}" for file in project.store.need("rejected").read()["source_file"]]
     unchecked = [file for file in unchecked if (project.root / file).exists()]
     return _report(project, before.height - after.rows, files, unchecked, is_gone)
@@ -141,7 +141,7 @@ def _label_files(project: Project, is_gone: IsGone, hashes: Collection[str | Non
                     yield path.relative_to(project.root).as_posix()
 
 
-def _tables(project: Project, is_gone: IsGone) -> Iterator[str]:
+def _tables(project: Project, is_gone: IsGone, patient_id: str) -> Iterator[str]:
     """The user's other tables that name the person or a note of theirs: a roster, decisions, an export."""
     names = candidates(project.config.notes)
     about = [["note_id"], names["patient_id"], names["facility"]]
@@ -151,5 +151,7 @@ def _tables(project: Project, is_gone: IsGone) -> Iterator[str]:
         with suppress(UserError):
             rows = read_table(path, [*about[0], *about[1]], other_columns=about[2]).rows
             columns = [next((typed_value(n) for n in own if n in rows.columns), pl.lit(None)) for own in about]
+            # A spreadsheet may have dropped the id's zeros.
+            columns[1] = columns[1].cast(pl.String).replace(patient_id.lstrip("0"), patient_id)
             if any(is_gone(*row) for row in rows.select(**dict(zip("abc", columns, strict=True))).unique().rows()):
                 yield path.relative_to(project.root).as_posix()

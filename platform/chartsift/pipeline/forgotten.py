@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from chartsift.errors import UserError
+from chartsift.gold.entry import Entry
 from chartsift.hashing import digest, file_hash, text_hash
 from chartsift.notes.read import typed_value
 from chartsift.notes.tables import read_table
@@ -63,13 +64,22 @@ class Forgotten:
     def holds(self, note_id: str | None, patient_id: str | None, facility: str | None) -> bool:
         return note_id in self._ids or self.covers(patient_id, facility)
 
-    def wrote(self, text: str) -> bool:
-        return text_hash(text) in self._hashes
+    def bars(self, label: Entry, names_a_note: bool) -> bool:
+        """The user's files keep a forgotten person's labels. Their very words may be another patient's too."""
+        words = text_hash(label.text) if label.text and self.found else None
+        copied = words in self._hashes and not label.patient_id and not names_a_note
+        return copied or self.holds(label.note_id, label.patient_id, label.facility)
+
+    def among(self, rows: pl.DataFrame) -> pl.Series:
+        """Whether each row's `patient_id` and `facility` are on the list."""
+        keys = rows.select("patient_id", "facility").filter(pl.col("patient_id").is_in(list(self._sites))).unique()
+        on = keys.with_columns(on=pl.Series([self.covers(*key) for key in keys.rows()], dtype=pl.Boolean))
+        return rows.join(on, on=keys.columns, how="left", nulls_equal=True, maintain_order="left")["on"].fill_null(False)
 
     def learn(self, traces: Iterable[Trace]) -> None:
         self.found = list(dict.fromkeys([*self.found, *traces]))
         self._ids = {trace.note_id for trace in self.found if trace.note_id}
-        self._hashes = {trace.text_hash for trace in self.found}
+        self._hashes = {trace.text_hash for trace in self.found if trace.text_hash}
 
     def save(self, done: bool) -> None:
         """Until it is saved as done, every run takes the work up again."""

@@ -1,10 +1,11 @@
 """Takes in the notes folder."""
 
 from collections.abc import Collection
+from functools import cache
 
 import polars as pl
 
-from chartsift.gold.lookup import NoteText
+from chartsift.gold.lookup import NoteText, Screened
 from chartsift.hashing import code_hash, digest, file_hash
 from chartsift.notes.merge import merge
 from chartsift.notes.read import NOTE_SCHEMA
@@ -81,11 +82,11 @@ def months_of(project: Project) -> dict[str, str]:
     return dict(entry.facts["months"]) if entry else {}
 
 
-def find_notes(project: Project, ids: Collection[str]) -> dict[str, NoteText]:
-    if not ids or not (entry := project.store.entry(RAW_NOTES)):
-        return {}
-    notes = entry.scan().filter(pl.col("note_id").is_in(list(ids)))
-    rows = (
-        notes.select("note_id", "text", "patient_id", "facility", pl.col("written_at").cast(pl.String)).collect().rows()
-    )
-    return {note_id: NoteText(*rest) for note_id, *rest in rows}
+def find_notes(project: Project, ids: Collection[str]) -> Screened:
+    found = {}
+    if ids and (entry := project.store.entry(RAW_NOTES)):
+        notes = entry.scan().filter(pl.col("note_id").is_in(list(ids)))
+        notes = notes.select("note_id", "text", "patient_id", "facility", pl.col("written_at").cast(pl.String))
+        found = {note_id: NoteText(*rest) for note_id, *rest in notes.collect().rows()}
+    forgotten = cache(lambda: Forgotten(project))
+    return Screened(found, lambda label: forgotten().bars(label, label.note_id in found))

@@ -1,7 +1,7 @@
 """A task's gold as it stands today: its files, merged across annotators, with adjudications laid over them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,13 +10,12 @@ from pydantic import TypeAdapter
 from chartsift.errors import UserError
 from chartsift.gold.adjudications import Decision, apply_adjudications
 from chartsift.gold.annotators import Agreement, merge_annotators
-from chartsift.gold.entry import Entry as LabelEntry
 from chartsift.gold.example import Example
 from chartsift.gold.lookup import NoteText
 from chartsift.gold.read import read_gold
 from chartsift.gold.split import assign_splits
-from chartsift.hashing import code_hash, digest, file_hash, package_hash, text_hash
-from chartsift.pipeline.forgotten import Forgotten, forgotten_hash
+from chartsift.hashing import code_hash, digest, file_hash, package_hash
+from chartsift.pipeline.forgotten import forgotten_hash
 from chartsift.pipeline.intake import find_notes
 from chartsift.project import Project
 from chartsift.review.items import Item
@@ -97,23 +96,9 @@ def learn_inputs(project: Project, name: str) -> str:
     return digest(_files(project, name), _settings(project, name), _notes_named(project, name))
 
 
-def not_forgotten(project: Project) -> Callable[[LabelEntry], bool]:
-    """For `read_gold`. The user's files keep a forgotten person's labels, and they are passed over."""
-    forgotten = Forgotten(project)
-
-    def is_wanted(entry: LabelEntry) -> bool:
-        if forgotten.holds(entry.note_id or text_hash(entry.text or ""), entry.patient_id, entry.facility):
-            return False
-        copied = entry.text and not entry.patient_id and forgotten.wrote(entry.text)
-        return not copied or bool(entry.note_id and find_notes(project, [entry.note_id]))
-
-    return is_wanted
-
-
 def current_gold(project: Project, name: str) -> Gold:
     """Reads the files now."""
     named: set[str] = set()
-    forgotten = Forgotten(project)
     found: dict[str, NoteText] = {}
 
     def lookup(ids: Collection[str]) -> dict[str, NoteText]:
@@ -123,10 +108,10 @@ def current_gold(project: Project, name: str) -> Gold:
 
     task = project.task(name)
     try:
-        merged = merge_annotators(read_gold(project.gold(name), task, lookup, not_forgotten(project)))
+        merged = merge_annotators(read_gold(project.gold(name), task, lookup))
         bindings = project.state / "bindings" / f"{name}.json"
         decided = apply_adjudications(
-            project.adjudications(name), task, merged.examples, lookup, bindings, forgotten.holds
+            project.adjudications(name), task, merged.examples, lookup, bindings
         )
     finally:
         write_json(project.cache / "named" / f"{name}.json", sorted(named))

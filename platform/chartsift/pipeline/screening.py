@@ -55,15 +55,6 @@ def screen(project: Project, archive: Archive, forgotten: Forgotten, files: Mapp
     forgotten.save(done=True)
 
 
-def _listed(rows: pl.DataFrame, forgotten: Forgotten) -> pl.Series:
-    """Whether each row's patient is on the list."""
-    on_list = rows.filter(pl.col("patient_id").is_in([row.patient_id for row in forgotten.listed if row.patient_id]))
-    keys = on_list.select("patient_id", "facility").unique()
-    keys = keys.filter(pl.Series([forgotten.covers(*key) for key in keys.rows()], dtype=pl.Boolean))
-    marked = rows.join(keys.with_columns(on=True), on=keys.columns, how="left", nulls_equal=True, maintain_order="left")
-    return marked["on"].fill_null(False)
-
-
 def _their_notes(notes: pl.DataFrame, forgotten: Forgotten) -> pl.DataFrame:
     """By patient; and by id, since a message's thread or roster row may be gone by now."""
     named = to_frame([trace for trace in [*forgotten.listed, *forgotten.found] if trace.note_id], Trace)
@@ -71,7 +62,7 @@ def _their_notes(notes: pl.DataFrame, forgotten: Forgotten) -> pl.DataFrame:
     notes = notes.with_columns(key=_KEY).join(whose, on="key", how="left", maintain_order="left")
     anywhere = [row.note_id for row in forgotten.listed if row.note_id and not row.facility]
     by_id = (pl.col("named") | pl.col("note_id").is_in(anywhere)) & pl.col("unnamed")
-    theirs = notes.filter(by_id | _listed(notes, forgotten))
+    theirs = notes.filter(by_id | forgotten.among(notes))
     return theirs.select(*NOTE_SCHEMA).with_columns(patient_id=theirs["whose"].fill_null(theirs["patient_id"]))
 
 
@@ -87,7 +78,7 @@ def _marked(rows: pl.DataFrame, theirs: pl.DataFrame, forgotten: Forgotten) -> p
     versions = unnamed.join(notes, on=["key", "written_at"], nulls_equal=True)
     owned = pl.concat([own.select("index", "whose", owned=True) for own in (versions, copies)]).unique("index")
     return rows.join(owned, on="index", how="left", maintain_order="left").with_columns(
-        unwanted=pl.col("owned").fill_null(False) | _listed(rows, forgotten),
+        unwanted=pl.col("owned").fill_null(False) | forgotten.among(rows),
         patient_id=pl.col("patient_id").fill_null(pl.col("whose")),
     )
 
