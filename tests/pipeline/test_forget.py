@@ -18,6 +18,7 @@ from chartsift.project import Project
 from chartsift.review.sheets import write_blind
 from chartsift.store.archive import Archive
 from chartsift.store.records import EXAMPLE, documents_frame
+from chartsift.store.schema import SOURCES
 
 HEADER = "id,resident_id,facility,sent_at,message\n"
 THEIRS = f"1,007,Oak,2026-01-05T08:00Z,{MARKER} has an ulcer\n"
@@ -62,6 +63,7 @@ def test_no_byte_of_a_persons_text_is_left_but_in_the_files_that_are_named(home)
     filled = pl.DataFrame({"note_id": ["1", "2"], "text": [MARKER, "=tear"], "label": [None, "wound"]})
     filled.write_excel(home.root / "review/wounds/filled.xlsx")
     project.kept.put("wounds/silver/v1", documents_frame(notes, EXAMPLE), "")
+    project.kept.put("wounds/silver/v1/trail", SOURCES["silver_labels"].frame(), "")
     project.kept.put("wounds/silver", None, "", {"place": "wounds/silver/v1"})
     home.write(".chartsift/cache/anything/new.txt", MARKER)
     home.write("reports/anything/new.html", MARKER)
@@ -195,3 +197,7 @@ def test_a_checkpoint_that_saw_them_is_named_and_serves_on_without_their_exempla
     assert 0 < len(phrases) - len(exemplars.phrases) < 30
     [trial] = load_trials(checkpoint.folder, exemplars)
     assert len(trial.passages) == len(trial.candidates) > 20
+    assert forgetting.delete_checkpoints(project, [version]) == [version]
+    project.kept.drop("care/champion")
+    (project.state / "published.json").unlink()
+    assert forgetting.delete_checkpoints(project, [version]) == [] and not checkpoint.weights.exists()

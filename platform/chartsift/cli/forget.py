@@ -23,6 +23,9 @@ def forget(
         list[str] | None, typer.Option(metavar="NAME", help="Where the id is theirs, if several facilities use it.")
     ] = None,
     file: Annotated[Path | None, typer.Option(metavar="NAME", help="Take out the notes of a file.")] = None,
+    checkpoints: Annotated[
+        bool, typer.Option("--checkpoints", help="Also delete those that saw it, unless they are in service.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -62,4 +65,7 @@ def forget(
         if published:
             say("The text is gone. Building the warehouse again without it.")
             runner.everything()
+        if checkpoints:
+            kept = forgetting.delete_checkpoints(site, [*report.checkpoints, *report.unrecorded])
+            say("Deleted those checkpoints" + (f", but for {', '.join(kept)}, in service or pinned." if kept else "."))
     runner.stop_on_errors()

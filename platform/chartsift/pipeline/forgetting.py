@@ -22,7 +22,7 @@ from chartsift.pipeline.erasing import erase
 from chartsift.pipeline.forgotten import Forgotten, Trace
 from chartsift.pipeline.intake import RAW_NOTES, archive_of, reserved_ids, take_in
 from chartsift.pipeline.labels import stored_examples
-from chartsift.pipeline.plan import intake_is_stale
+from chartsift.pipeline.plan import intake_is_stale, versions_of
 from chartsift.pipeline.screening import attributed
 from chartsift.project import Project
 from chartsift.review.scrubbing import scrub_reviews
@@ -115,6 +115,19 @@ def forget_patient(project: Project, patient_id: str, facilities: Sequence[str |
     unchecked = [f"notes/{file}" for file in project.store.need("rejected").read()["source_file"]]
     unchecked = [file for file in unchecked if (project.root / file).exists()]
     return _report(project, before.height - after.rows, files, unchecked, is_gone)
+
+
+def delete_checkpoints(project: Project, versions: Sequence[str]) -> list[str]:
+    """Returns those that stay: in service, pinned, or among today's contenders."""
+    needed = set(project.config.pins.values())
+    for name in project.task_names:
+        steps = (project.store.entry(f"{name}/{step}_checkpoint") for step in ("gold", "silver"))
+        needed |= {*versions_of(project, name), *(fact for step in steps if step for fact in step.facts.values())}
+    with project.in_use(alone=True):
+        for version in versions:
+            if version not in needed and project.shelf.has(version):
+                project.shelf.remove(version)
+    return [version for version in versions if project.shelf.has(version)]
 
 
 def _report(project: Project, notes: int, files: list[str], unchecked: list[str], is_gone: IsGone) -> Forgetting:

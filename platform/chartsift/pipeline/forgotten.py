@@ -46,7 +46,7 @@ class Forgotten:
         self.listed = self._read_list()
         self._sites: dict[str, set[str]] = {}
         for row in self.listed:
-            if row.patient_id:
+            if row.patient_id and not row.note_id:  # a row with a note is about that note alone
                 self._sites.setdefault(row.patient_id, set()).add((row.facility or "").lower())
         record = read_json(self._record, {"done": _NOBODY, "found": [], "files": []})
         self.is_new: bool = record["done"] != self._name
