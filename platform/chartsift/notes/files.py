@@ -40,4 +40,6 @@ def read_bytes(path: Path, name: str) -> bytes:
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """Text in the declared encoding, the one its byte-order mark names, UTF-8 or Windows-1252."""
+    if not data:
+        return ""  # the library would warn that it could not be decoded
     return UnicodeDammit(data, [declared] if declared else [], user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
