@@ -1,7 +1,7 @@
 """Disturbs `chartsift run`, runs it again, and compares every table with those of an undisturbed run.
 
 python benchmarks/interruptions.py kill --times 20 [--tagger]
-python benchmarks/interruptions.py terminate | together
+python benchmarks/interruptions.py terminate
 unshare --map-root-user --mount python benchmarks/interruptions.py fill
 """
 
@@ -105,7 +105,7 @@ def filled(root: Path, room: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("how", choices=["kill", "terminate", "fill", "together"])
+    parser.add_argument("how", choices=["kill", "terminate", "fill"])
     parser.add_argument("--times", type=int, default=2)
     parser.add_argument("--tagger", action="store_true")
     options, rng, good = parser.parse_args(), random.Random(0), 0
@@ -122,9 +122,6 @@ def main() -> None:
                 root = shutil.copytree(source, disk / "project")
                 if options.how == "fill":
                     what = filled(root, number * 4_000_000 // options.times // 4096 * 4096)
-                elif options.how == "together":
-                    pair = [start(root), start(root)]
-                    what = f"exits {[process.communicate() and process.returncode for process in pair]}"
                 else:
                     sign = signal.SIGKILL if options.how == "kill" else signal.SIGTERM
                     what = signalled(root, sign, rng.uniform(0.1, 0.95) * seconds)

@@ -35,7 +35,9 @@ def test_a_notes_text_is_unchanged_and_a_labels_offsets_point_at_its_words(tmp_p
 @given(TEXTS, st.data())
 def test_merged_spans_were_drawn_by_someone_and_backed_by_most_in_any_order(text, data):
     words = word_extents(text := f"a {text} b")
-    runs = st.tuples(st.sampled_from(words), st.sampled_from(words)).map(lambda two: Span(min(two)[0], max(two)[1], "x"))
+    runs = st.tuples(st.sampled_from(words), st.sampled_from(words)).map(
+        lambda two: Span(min(two)[0], max(two)[1], "x")
+    )
     panel = [Example("1", text, tuple(sorted(data.draw(st.sets(runs, max_size=3)))), annotator=who) for who in "abc"]
     [merged] = merge_annotators(panel).examples
     assert merge_annotators(panel[::-1]).examples == [merged]

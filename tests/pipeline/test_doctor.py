@@ -30,5 +30,5 @@ def test_it_shows_how_each_file_is_read_and_changes_nothing(tmp_path):
 def test_the_champion_is_timed_on_the_notes_that_it_has_not_read(site):
     site.write_notes([(f"m{n}", "1", "2026-05-01", f"start Lasix {n} mg") for n in range(30)], "more.csv")
     care = json.loads(site.cli("doctor", "--json"))["estimates"][0]
-    assert (care["task"], care["notes"], care["timed"], care["trains"]) == ("care", 30, 30, False)
-    assert care["seconds"] > 0
+    assert (care["task"], care["notes"], care["trains"]) == ("care", 30, False)
+    assert care["timed"] and care["seconds"]

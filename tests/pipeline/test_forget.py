@@ -9,9 +9,17 @@ import pytest
 from sites import NOTES, care_gold
 from steps import MARKER, build, cue_site, holders, taken
 
+from chartsift.checklist.prompts import Case, Shot
+from chartsift.checklist.shots import load_shots, save_shots
 from chartsift.errors import UserError
+from chartsift.extract.exemplars import Exemplars
 from chartsift.gold.example import Example
+from chartsift.learn.calibration import load_trials
+from chartsift.learn.checkpoint import Checkpoint
+from chartsift.learn.scrubbing import scrub_checkpoint, unscrubbed
 from chartsift.models.calls import Calls
+from chartsift.phrases.wording import Worked
+from chartsift.phrases.worked import load_worked, save_worked
 from chartsift.pipeline import forgetting
 from chartsift.pipeline.labels import current_gold
 from chartsift.project import Project
@@ -190,9 +198,6 @@ def test_a_checkpoint_that_saw_them_is_named_and_serves_on_without_their_exempla
     assert report.checkpoints == [version]
     assert holders(site.root, phrase) == holders(site.root, texts[1]) == set(report.files)
     assert len(current_gold(project, "care").examples) == len(gold) - 2
-    from chartsift.extract.exemplars import Exemplars
-    from chartsift.learn.calibration import load_trials
-
     exemplars = Exemplars.load(checkpoint.folder)
     assert 0 < len(phrases) - len(exemplars.phrases) < 30
     [trial] = load_trials(checkpoint.folder, exemplars)
@@ -201,3 +206,13 @@ def test_a_checkpoint_that_saw_them_is_named_and_serves_on_without_their_exempla
     project.kept.drop("care/champion")
     (project.state / "published.json").unlink()
     assert forgetting.delete_checkpoints(project, [version]) == [] and not checkpoint.weights.exists()
+
+
+def test_worked_examples_of_the_other_kinds_are_cleared(tmp_path):
+    other, theirs = Example("2", "Cough  @ night"), Example("1", f"{MARKER} coughs", split="train")
+    save_shots([Shot(Case("cough", e.text, owner=e.note_id), "present") for e in (other, theirs)], tmp_path)
+    save_worked({"onset": [Worked(text, None, [], "") for text in ("Cough ＠ night", theirs.text)]}, tmp_path)
+    checkpoint = Checkpoint(None, tmp_path, None)
+    assert scrub_checkpoint(checkpoint, [other], [theirs]) and not scrub_checkpoint(checkpoint, [other], [theirs])
+    assert not holders(tmp_path) and not unscrubbed(checkpoint)
+    assert len(load_shots(tmp_path)) == len(load_worked(tmp_path)["onset"]) == 1

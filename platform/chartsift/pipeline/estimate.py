@@ -64,11 +64,11 @@ def _starter(task: Task) -> Checkpoint | None:
 
 
 def _timed(checkpoint: Checkpoint, texts: pl.Series, project: Project) -> tuple[float, int]:
-    """Seconds a character, and on how many notes. Rounds double, and the first two pay for loading the models."""
+    """Seconds a character, and on how many notes. Rounds double until the time is up."""
     runtime, sample = Runtime(project.config.models), [(str(n), text[:_LONGEST]) for n, text in enumerate(texts)]
-    rounds, first, size = list[tuple[float, int, int]](), 0, 4
-    while (part := sample[first : first + size]) and sum(spent for spent, _, _ in rounds[2:]) < _SAMPLE_SECONDS:
-        if not rounds:
+    rounds, first, size = list[tuple[float, int, int]](), 0, 2
+    while (part := sample[first : first + size]) and sum(spent for spent, _, _ in rounds[1:]) < _SAMPLE_SECONDS:
+        if not rounds:  # loads the models
             extract_notes(checkpoint, part, runtime)
         start = time.perf_counter()
         extract_notes(checkpoint, part, runtime)

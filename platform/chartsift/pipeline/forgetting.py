@@ -111,7 +111,10 @@ def forget_patient(project: Project, patient_id: str, facilities: Sequence[str |
         return note_id in ids or (patient == patient_id and here)
 
     files = [f"notes/{file}" for patient, facility, file in forgotten.files if is_gone(None, patient, facility)]
-    files += [*_label_files(project, is_gone, {trace.text_hash for trace in own}), *_tables(project, is_gone, patient_id)]
+    files += [
+        *_label_files(project, is_gone, {trace.text_hash for trace in own}),
+        *_tables(project, is_gone, patient_id),
+    ]
     unchecked = [f"notes/{file}" for file in project.store.need("rejected").read()["source_file"]]
     unchecked = [file for file in unchecked if (project.root / file).exists()]
     return _report(project, before.height - after.rows, files, unchecked, is_gone)
@@ -151,7 +154,8 @@ def _label_files(project: Project, is_gone: IsGone, hashes: Collection[str | Non
                 if any(
                     is_gone(e.note_id, e.patient_id, e.facility) or text_hash(e.text or "") in hashes for e in entries
                 ):
-                    yield path.relative_to(project.root).as_posix()
+                    beside = [path.with_suffix(".txt")] if path.suffix == ".ann" else []
+                    yield from (file.relative_to(project.root).as_posix() for file in [path, *beside] if file.exists())
 
 
 def _tables(project: Project, is_gone: IsGone, patient_id: str) -> Iterator[str]:

@@ -66,15 +66,20 @@ class Forgotten:
 
     def bars(self, label: Entry, names_a_note: bool) -> bool:
         """The user's files keep a forgotten person's labels. Their very words may be another patient's too."""
-        words = text_hash(label.text) if label.text and self.found else None
-        copied = words in self._hashes and not label.patient_id and not names_a_note
-        return copied or self.holds(label.note_id, label.patient_id, label.facility)
+        if self.covers(label.patient_id, label.facility):
+            return True
+        copied = bool(label.text and self.found) and text_hash(label.text or "") in self._hashes
+        if label.note_id in self._ids:  # with another patient and other words, the file's ids are not the project's
+            return copied or not (label.patient_id and label.text)
+        return copied and not label.patient_id and not names_a_note
 
     def among(self, rows: pl.DataFrame) -> pl.Series:
         """Whether each row's `patient_id` and `facility` are on the list."""
         keys = rows.select("patient_id", "facility").filter(pl.col("patient_id").is_in(list(self._sites))).unique()
         on = keys.with_columns(on=pl.Series([self.covers(*key) for key in keys.rows()], dtype=pl.Boolean))
-        return rows.join(on, on=keys.columns, how="left", nulls_equal=True, maintain_order="left")["on"].fill_null(False)
+        return rows.join(on, on=keys.columns, how="left", nulls_equal=True, maintain_order="left")["on"].fill_null(
+            False
+        )
 
     def learn(self, traces: Iterable[Trace]) -> None:
         self.found = list(dict.fromkeys([*self.found, *traces]))

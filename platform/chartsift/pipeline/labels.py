@@ -110,9 +110,7 @@ def current_gold(project: Project, name: str) -> Gold:
     try:
         merged = merge_annotators(read_gold(project.gold(name), task, lookup))
         bindings = project.state / "bindings" / f"{name}.json"
-        decided = apply_adjudications(
-            project.adjudications(name), task, merged.examples, lookup, bindings
-        )
+        decided = apply_adjudications(project.adjudications(name), task, merged.examples, lookup, bindings)
     finally:
         write_json(project.cache / "named" / f"{name}.json", sorted(named))
     disputes = [*decided.requeued, *merged.disagreements]

@@ -83,10 +83,10 @@ def status_of(project: Project) -> Status:
     months = months_of(project)
     report = Status([f"{totals(project)['notes']:,} notes in {len(months)} months"], [], rejections(project), [])
     if intake_is_stale(project):
-        report.stale.append("notes/ has changed since it was read")
-        with suppress(UserError):  # the step that reads it says what is wrong
-            if Forgotten(project).is_new:
-                report.stale.append(f"{project.forgotten.name} has changed, and is yet to be acted on")
+        change = "notes/ has changed since it was read"
+        with suppress(UserError):  # the step that reads the list says what is wrong with it
+            change = "forgotten.csv has changed, and is yet to be acted on" if Forgotten(project).is_new else change
+        report.stale.append(change)
     if waiting := unsectioned(project):
         report.stale.append(f"sections: the notes of {_months(waiting)} have changed")
     failures = open_problems(project)
