@@ -20,7 +20,7 @@ from chartsift.tasks.task import Task
 
 _SAMPLE_NOTES, _SAMPLE_SECONDS, _LONGEST = 512, 4, 20_000
 # What a character cost with the `cpu` profile on the sample projects, in the arithmetic of a plain matrix product.
-_OPERATIONS = {"spans": 2e7, "checklist": 2e8}
+_OPERATIONS = {"spans": 1e8, "checklist": 4e8}
 
 
 class Estimate(NamedTuple):

@@ -14,9 +14,7 @@ from chartsift.project import Project
 from chartsift.store.files import read_json, write_json
 
 T = TypeVar("T")
-_NO_ROOM = re.compile(
-    r"No space left on device|database or disk is full|Disk quota exceeded|not enough space on the disk"
-)
+_NO_ROOM = re.compile(r"No space left|disk is full|disk I/O error|Disk quota exceeded|not enough space on the disk")
 
 
 def attempt(project: Project, step: str, work: Callable[[], T]) -> T:
@@ -46,7 +44,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, UserError):
         return str(error)
     if _NO_ROOM.search(str(error)):  # each library has an exception of its own for it
-        return "The disk is full. Make room and run again; the published warehouse is as it was."
+        return "The disk is full, or failing. Make room and run again; the published warehouse is whole."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename or 'A file'}: {error.strerror}."
     frames = traceback.extract_tb(error.__traceback__)
