@@ -108,7 +108,9 @@ def main() -> None:
     parser.add_argument("how", choices=["kill", "terminate", "fill"])
     parser.add_argument("--times", type=int, default=2)
     parser.add_argument("--tagger", action="store_true")
-    options, rng, good = parser.parse_args(), random.Random(0), 0
+    parser.add_argument("--seed", type=int, default=0)
+    options, good = parser.parse_args(), 0
+    rng = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as name:
         folder, cases = Path(name), []
         for source in projects(folder, options.tagger):
