@@ -22,6 +22,7 @@ from chartsift.phrases.wording import Worked
 from chartsift.phrases.worked import load_worked, save_worked
 from chartsift.pipeline import forgetting
 from chartsift.pipeline.labels import current_gold
+from chartsift.pipeline.plan import intake_is_stale
 from chartsift.project import Project
 from chartsift.review.sheets import write_blind
 from chartsift.store.archive import Archive
@@ -128,6 +129,35 @@ def test_a_list_written_by_hand_takes_a_message_with_no_patient(home):
     home.write("forgotten.csv", "who\n007\n")
     with pytest.raises(UserError, match="head its columns"):
         taken(home)
+
+
+def test_messages_that_are_theirs_by_name_room_or_thread_go_and_stay_out(tmp_path):
+    site, header = cue_site(tmp_path), "id,resident_id,thread,sent_at,message\n"
+    site.write("roster.csv", "resident_id,name,room\n7,Ada Quimby,101\n8,Bo Lind,102\n")  # as Excel saves 007
+    reply = f"2,,a,2026-01-05 09:00,ok {MARKER}\n"
+    rows = f"1,007,a,2026-01-05 08:00,ulcer\n{reply}3,,b,2026-01-06,Mrs. Quimby {MARKER}\n"
+    rows += f"4,,c,2026-01-07,Room 101 {MARKER}\n5,008,d,2026-01-07,ulcer\n6,,d,2026-01-07,ok\n"
+    site.write("notes/a.csv", header + rows + "7,,e,2026-01-08,Rooms are ready: room 101 and room 102\n")
+    project = build(site)
+    assert site.sql("select count(*) from attributions where patient_id = '007'") == [(4,)]
+    report = forget(site)
+    assert (report.notes, report.files, report.mentions) == (4, ["notes/a.csv", "roster.csv"], ["7"])
+    # The start of the thread has rolled out of the export, and our own record is lost.
+    site.write("notes/a.csv", header + reply + f"8,,f,2026-02-01,Ada Quimby {MARKER}\n")
+    (project.state / "forgotten.json").unlink()
+    build(site)
+    assert site.sql("select note_id from notes order by 1") == [("5",), ("6",), ("7",)]
+    assert holders(site.root) == {"notes/a.csv"}
+    assert holders(site.root, "Quimby") == {"notes/a.csv", "roster.csv"}
+
+
+def test_a_roster_that_comes_later_removes_what_it_shows_to_be_theirs(home):
+    home.write("notes/b.csv", HEADER + "9,,Oak,2026-01-09,Mrs. Quimby slept\n")
+    forget(home, "007", "Oak")
+    home.write("roster.csv", "resident_id,name,facility\n007,Ada Quimby,Oak\n")
+    assert intake_is_stale(Project(home.root))
+    assert taken(home) == [("2",), ("Elm:1",)]
+    assert holders(home.root, "Quimby") == {"notes/b.csv", "roster.csv"}
 
 
 def test_an_interrupted_forget_is_finished_by_the_next_run(home, monkeypatch):

@@ -11,6 +11,7 @@ from chartsift.cli.output import JsonOption, ProjectOption, print_json, say, sho
 _HEADINGS = {
     "files": "These files of yours still hold or name it. chartsift never changes them:",
     "unchecked": "These could not be read in full, and may hold it:",
+    "mentions": "These notes name the person and stay, as they are filed under another or are about several:",
     "checkpoints": "These checkpoints were made from it. Their exemplars are cleared, and their weights saw it:",
     "unrecorded": "These checkpoints have no record of their notes, and their weights may have seen it:",
 }

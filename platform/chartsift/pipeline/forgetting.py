@@ -18,12 +18,12 @@ from chartsift.notes.files import file_type
 from chartsift.notes.merge import merge
 from chartsift.notes.read import typed_value
 from chartsift.notes.tables import TABLE_TYPES, read_table
+from chartsift.pipeline.attributing import attributed, naming
 from chartsift.pipeline.erasing import erase
 from chartsift.pipeline.forgotten import Forgotten, Trace
 from chartsift.pipeline.intake import RAW_NOTES, archive_of, reserved_ids, take_in
 from chartsift.pipeline.labels import stored_examples
 from chartsift.pipeline.plan import intake_is_stale, versions_of
-from chartsift.pipeline.screening import attributed
 from chartsift.project import Project
 from chartsift.review.scrubbing import scrub_reviews
 from chartsift.store.files import input_files
@@ -35,6 +35,7 @@ class Forgetting(NamedTuple):
     unchecked: list[str]  # those that could not be read in full
     checkpoints: list[str]  # the versions that were made from it
     unrecorded: list[str]  # and those that have no record of what they were made from
+    mentions: Sequence[str] = ()  # the ids of notes that name the person, and stay as they are not theirs alone
 
 
 def archived_name(project: Project, given: Path) -> str:
@@ -117,12 +118,13 @@ def forget_patient(project: Project, patient_id: str, facilities: Sequence[str |
     ]
     unchecked = [f"notes/{file}" for file in project.store.need("rejected").read()["source_file"]]
     unchecked = [file for file in unchecked if (project.root / file).exists()]
-    return _report(project, before.height - after.rows, files, unchecked, is_gone)
+    mentions = [note for note, site in naming(project, after.read(), patient_id) if is_gone(None, patient_id, site)]
+    return _report(project, before.height - after.rows, files, unchecked, is_gone)._replace(mentions=mentions)
 
 
 def delete_checkpoints(project: Project, versions: Sequence[str]) -> list[str]:
     """Returns those that stay: in service, pinned, or among today's contenders."""
-    needed = set(project.config.pins.values())
+    needed: set[str | None] = set(project.config.pins.values())
     for name in project.task_names:
         steps = (project.store.entry(f"{name}/{step}_checkpoint") for step in ("gold", "silver"))
         needed |= {*versions_of(project, name), *(fact for step in steps if step for fact in step.facts.values())}

@@ -36,8 +36,15 @@ def _reader(project: Project) -> str:
     return digest(project.config.notes.model_dump(), code_hash("notes/*.py"))
 
 
+def _whose(project: Project) -> str | None:
+    """A new roster can show that more notes are a forgotten person's."""
+    from chartsift.pipeline.surveillance import surveillance_inputs  # it builds on the steps that follow this one
+
+    return surveillance_inputs(project) if project.forgotten.exists() else None
+
+
 def intake_inputs(project: Project) -> str:
-    return digest(_files(project), _reader(project), forgotten_hash(project))
+    return digest(_files(project), _reader(project), _whose(project), forgotten_hash(project))
 
 
 def archive_of(project: Project) -> Archive:
@@ -52,7 +59,7 @@ def reserved_ids(forgotten: Forgotten) -> dict[str, str]:
 def take_in(project: Project) -> Entry:
     """Reads what is new, drops what is to be forgotten, then merges all that was ever taken."""
     with archive_of(project) as archive:
-        files, reader, forgotten = _files(project), _reader(project), Forgotten(project)
+        files, reader, whose, forgotten = _files(project), _reader(project), _whose(project), Forgotten(project)
         archive.update(project.notes, files, reader, project.config.notes, afresh=forgotten.is_new)
         if forgotten.listed or forgotten.is_new:
             from chartsift.pipeline.screening import screen  # it builds on the steps that follow this one
@@ -73,7 +80,7 @@ def take_in(project: Project) -> Entry:
         }
         with project.in_use():
             project.store.put("rejected", rejected, "")
-            return project.store.put(RAW_NOTES, merged.notes, digest(files, reader, forgotten.hash), facts)
+            return project.store.put(RAW_NOTES, merged.notes, digest(files, reader, whose, forgotten.hash), facts)
 
 
 def months_of(project: Project) -> dict[str, str]:

@@ -9,6 +9,7 @@ from chartsift.gold.example import Example
 from chartsift.hashing import text_hash
 from chartsift.notes.merge import WORDS, merge
 from chartsift.notes.read import DERIVED_ID, NOTE_SCHEMA
+from chartsift.pipeline.attributing import attributed
 from chartsift.pipeline.erasing import erase
 from chartsift.pipeline.forgotten import Forgotten, Trace
 from chartsift.pipeline.intake import RAW_NOTES, reserved_ids
@@ -20,11 +21,6 @@ from chartsift.store.records import from_frame, to_frame
 _SITE = pl.col("facility").str.to_lowercase().fill_null("")
 # The same for a row as it came and for its note, whose id may have taken the facility in front.
 _KEY = _SITE + "\x1f" + pl.col("note_id").str.strip_prefix(pl.col("facility").fill_null("") + ":")
-
-
-def attributed(project: Project, notes: pl.DataFrame) -> pl.DataFrame:
-    """The notes, with a `patient_id` also where the warehouse would work one out."""
-    return notes
 
 
 def screen(project: Project, archive: Archive, forgotten: Forgotten, files: Mapping[str, str]) -> None:
