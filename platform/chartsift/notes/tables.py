@@ -1,7 +1,9 @@
 """Any table file as a frame of strings, the same whatever program saved it."""
 
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +14,14 @@ import polars as pl
 from chartsift.errors import UserError
 from chartsift.notes import limits
 from chartsift.notes.delimited import read_grid
+from chartsift.notes.extents import check_parquet, check_workbook
 from chartsift.notes.files import check_size, decode, file_type, read_bytes
 from chartsift.notes.header_row import SEARCHED_ROWS, Row, Vocabulary
 from chartsift.notes.records import TOO_LONG, Records, as_cell, read_records, records_frame
 
 TABLE_TYPES = (".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
 
+_TABULAR = re.compile(r"[\t,;|]")
 _CELLS = pl.exclude("row_number")
 
 
@@ -43,10 +47,11 @@ def read_table(
     """
     name = name or str(path)
     kind = file_type(path)
-    if kind not in TABLE_TYPES:
+    if kind not in (*TABLE_TYPES, ".txt"):
         raise UserError(f"{name}: unknown file type. Save it as one of {', '.join(TABLE_TYPES)}, or move it elsewhere.")
     vocabulary = Vocabulary(header, other_columns)
     if kind == ".parquet":
+        check_parquet(path, name)
         table = _parquet(read_bytes(path, name), vocabulary, name)
     elif kind in (".xlsx", ".xlsm"):
         table = _workbook(read_bytes(path, name), vocabulary, name)
@@ -57,6 +62,22 @@ def read_table(
         grid, bad = read_grid(decode(read_bytes(path, name)).encode(), vocabulary, name)
         table = Table(_under_header(grid, vocabulary, name), bad)
     return _tidy(table)
+
+
+def text_is_table(text: str, header: Iterable[str], other_columns: Iterable[str]) -> bool:
+    """Whether a .txt is a table, as Excel's "Text (Tab delimited)" is. Excel pads any title above with tabs too."""
+    if not _TABULAR.search(lines[0] if (lines := text[:20_000].lstrip("\r\n").splitlines()) else ""):
+        return False
+    vocabulary = Vocabulary(header, other_columns)
+    for line in lines[:SEARCHED_ROWS]:
+        cells = _TABULAR.split(line)
+        # In prose, a few of the phrases between commas may by chance be names of columns.
+        match, enough = vocabulary.match(cells), 2 if "\t" in line or len(cells) < 4 else 3
+        if match.marked and match.known >= enough and ":" not in line:
+            return True
+        if "\t" not in line:
+            break
+    return False
 
 
 def _tidy(table: Table) -> Table:
@@ -102,11 +123,11 @@ def _workbook(data: bytes, vocabulary: Vocabulary, name: str) -> Table:
     """The sheets that hold the table, one after the other. Cover sheets and look-up lists are passed over."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()), name)
+            check_workbook(archive, name)
         book = fastexcel.read_excel(data)
         sheets = [book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string") for sheet in book.sheet_names]
         grids = [sheet.to_polars() for sheet in sheets if sheet.visible == "visible"]
-    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, fastexcel.FastExcelError):
         raise UserError(f"{name}: is not a readable workbook. Save it again as .xlsx, with no password.") from None
     found = [(grid, *header) for grid in grids if (header := vocabulary.find_header(grid.head(SEARCHED_ROWS).rows()))]
     if not found:

@@ -1,15 +1,18 @@
 """Takes in the notes folder."""
 
 from collections.abc import Collection
+from functools import cache
 
 import polars as pl
 
-from chartsift.gold.lookup import NoteText
+from chartsift.gold.lookup import NoteText, Screened
 from chartsift.hashing import code_hash, digest, file_hash
 from chartsift.notes.merge import merge
-from chartsift.notes.read import NOTE_SCHEMA, note_files
+from chartsift.notes.read import NOTE_SCHEMA
+from chartsift.pipeline.forgotten import Forgotten, forgotten_hash
 from chartsift.project import Project
 from chartsift.store.archive import Archive
+from chartsift.store.files import input_files
 from chartsift.store.schema import SOURCES
 from chartsift.store.tables import Entry
 
@@ -19,7 +22,7 @@ RAW_NOTES = "raw_notes"
 def _files(project: Project) -> dict[str, str]:
     """Each file's hash, by the name that users know it by."""
     found = {}
-    for path in note_files(project.notes):
+    for path in input_files(project.notes):
         try:
             found[path.relative_to(project.notes).as_posix()] = file_hash(path)
         except FileNotFoundError:  # moved away since it was listed
@@ -33,21 +36,40 @@ def _reader(project: Project) -> str:
     return digest(project.config.notes.model_dump(), code_hash("notes/*.py"))
 
 
+def _whose(project: Project) -> str | None:
+    """A new roster can show that more notes are a forgotten person's."""
+    from chartsift.pipeline.surveillance import surveillance_inputs  # it builds on the steps that follow this one
+
+    return surveillance_inputs(project) if project.forgotten.exists() else None
+
+
 def intake_inputs(project: Project) -> str:
-    return digest(_files(project), _reader(project))
+    return digest(_files(project), _reader(project), _whose(project), forgotten_hash(project))
+
+
+def archive_of(project: Project) -> Archive:
+    return Archive(project.state / "intake")
+
+
+def reserved_ids(forgotten: Forgotten) -> dict[str, str]:
+    """Labels name notes by id, so a forgotten note's id does not pass to another."""
+    return {trace.note_id: (trace.facility or "").lower() for trace in forgotten.found if trace.note_id}
 
 
 def take_in(project: Project) -> Entry:
-    """Reads what is new, then merges all that was ever taken."""
-    with Archive(project.state / "intake") as archive:
-        files, reader = _files(project), _reader(project)
-        archive.update(project.notes, files, reader, project.config.notes)
+    """Reads what is new, drops what is to be forgotten, then merges all that was ever taken."""
+    with archive_of(project) as archive:
+        files, reader, whose, forgotten = _files(project), _reader(project), _whose(project), Forgotten(project)
+        archive.update(project.notes, files, reader, project.config.notes, afresh=forgotten.is_new)
+        if forgotten.listed or forgotten.is_new:
+            from chartsift.pipeline.screening import screen  # it builds on the steps that follow this one
+
+            screen(project, archive, forgotten, files)
         frames = archive.frames()
-        merged = merge(frames)
+        merged = merge(frames, reserved_ids(forgotten))
         # A bad row stops being reported once its file is mended or removed.
         rows = [row for taken in archive.versions if files.get(taken.file) == taken.hash for row in taken.rejected]
         rejected = pl.concat([SOURCES["rejected"].frame(rows), merged.rejected])
-        project.store.put("rejected", rejected, "")
         months = merged.notes.group_by("month").agg(pl.struct(*NOTE_SCHEMA).hash().sum().cast(pl.String).alias("hash"))
         facts = {
             "files": len(files),
@@ -56,7 +78,9 @@ def take_in(project: Project) -> Entry:
             "rejected": rejected.height,
             "months": dict(months.sort("month").iter_rows()),
         }
-        return project.store.put(RAW_NOTES, merged.notes, digest(files, reader), facts)
+        with project.in_use():
+            project.store.put("rejected", rejected, "")
+            return project.store.put(RAW_NOTES, merged.notes, digest(files, reader, whose, forgotten.hash), facts)
 
 
 def months_of(project: Project) -> dict[str, str]:
@@ -65,11 +89,11 @@ def months_of(project: Project) -> dict[str, str]:
     return dict(entry.facts["months"]) if entry else {}
 
 
-def find_notes(project: Project, ids: Collection[str]) -> dict[str, NoteText]:
-    if not ids or not (entry := project.store.entry(RAW_NOTES)):
-        return {}
-    notes = entry.scan().filter(pl.col("note_id").is_in(list(ids)))
-    rows = (
-        notes.select("note_id", "text", "patient_id", "facility", pl.col("written_at").cast(pl.String)).collect().rows()
-    )
-    return {note_id: NoteText(*rest) for note_id, *rest in rows}
+def find_notes(project: Project, ids: Collection[str]) -> Screened:
+    found = {}
+    if ids and (entry := project.store.entry(RAW_NOTES)):
+        notes = entry.scan().filter(pl.col("note_id").is_in(list(ids)))
+        notes = notes.select("note_id", "text", "patient_id", "facility", pl.col("written_at").cast(pl.String))
+        found = {note_id: NoteText(*rest) for note_id, *rest in notes.collect().rows()}
+    forgotten = cache(lambda: Forgotten(project))
+    return Screened(found, lambda label: forgotten().bars(label, label.note_id in found))
