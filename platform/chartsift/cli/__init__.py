@@ -2,13 +2,12 @@
 
 import logging
 import os
-import sys
 
 import typer
 
-from chartsift.cli import cluster, export, labels, models, projects, queries, ui
+from chartsift.cli import cluster, doctor, export, forget, labels, models, projects, queries, ui
+from chartsift.cli.exits import to_the_end
 from chartsift.cli.output import say
-from chartsift.errors import UserError
 
 app = typer.Typer(
     help="Turn clinical messages and notes into DuckDB tables, with local models that learn from your corrections.",
@@ -21,6 +20,8 @@ for command in (
     projects.init,
     projects.run,
     projects.status,
+    doctor.doctor,
+    forget.forget,
     ui.ui,
     queries.extract,
     queries.sql,
@@ -47,13 +48,4 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.addHandler(_Say())
     log.propagate = False
-    try:
-        app()
-    except UserError as error:
-        say(f"Error: {error}")
-        sys.exit(1)
-    except OSError as error:
-        if not error.strerror:
-            raise
-        say(f"Error: {error.filename or 'a file'}: {error.strerror}.")
-        sys.exit(1)
+    to_the_end(app)

@@ -44,15 +44,16 @@ def extract(
 ) -> None:
     """Print one JSON line a note. A built-in task needs no project."""
     import chartsift
-    from chartsift.notes.read import note_files, read_notes
+    from chartsift.notes.read import read_notes
     from chartsift.notes.settings import NoteSettings
     from chartsift.project import Project
+    from chartsift.store.files import input_files
 
     root = project_if_any(project)
     settings = Project(root).config.notes if root else NoteSettings()
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the path.")
-    files = [(f, f.relative_to(p).as_posix()) for p in paths if p.is_dir() for f in note_files(p)]
+    files = [(f, f.relative_to(p).as_posix()) for p in paths if p.is_dir() for f in input_files(p)]
     files += [(path, path.name) for path in paths if not path.is_dir()]
     notes, unread = [], 0
     for file, name in files:

@@ -216,4 +216,5 @@ class Trainer:
             fitting = Fitting(self._exemplars, validation, spare, folds)
             self.kind.fit(Checkpoint(card, folder, weights), fitting, self.runtime)
 
-        return self.shelf.checkpoint(card, fit)
+        shared = (example for phase in phases for partner in phase.partners for example in partner.examples)
+        return self.shelf.checkpoint(card, fit, [*(e for p in phases for e in p.examples), *shared, *validation])

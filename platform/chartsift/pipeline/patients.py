@@ -4,7 +4,7 @@ from datetime import date
 
 from chartsift.checklist.limits import why_skipped
 from chartsift.errors import UserError
-from chartsift.gold.rows import read_rows
+from chartsift.gold.rows import read_rows, times_in
 from chartsift.hashing import file_hash
 from chartsift.project import Project
 from chartsift.store.tables import Entry
@@ -25,16 +25,12 @@ def index_dates(project: Project) -> dict[str, date]:
     if not project.patients.is_file():
         return {}
     dates: dict[str, date] = {}
-    for row in read_rows(project.patients, project.patients.name, ["patient_id"], ["index_date"]):
-        if not {"patient_id", "index_date"} <= row.cells.keys():
-            raise UserError(f"{row.file}: head its columns patient_id and index_date.")
-        if (patient := row.get("patient_id")) and (given := row.get("index_date")):
-            try:
-                day = date.fromisoformat(given)
-            except ValueError:
-                raise UserError(f"{row.place}: `index_date` is not an ISO date. Write it as 2026-03-14.") from None
-            if dates.setdefault(patient, day) != day:
-                raise UserError(f"{row.place}: this patient has another index date above. Keep one.")
+    rows = read_rows(project.patients, project.patients.name, ["patient_id"], ["index_date"])
+    if rows and not {"patient_id", "index_date"} <= rows[0].cells.keys():
+        raise UserError(f"{rows[0].file}: head its columns patient_id and index_date.")
+    for row, when in zip(rows, times_in(rows, "index_date", project.config.notes), strict=True):
+        if (patient := row.get("patient_id")) and when and dates.setdefault(patient, when.date()) != when.date():
+            raise UserError(f"{row.place}: this patient has another index date above. Keep one.")
     return dates
 
 

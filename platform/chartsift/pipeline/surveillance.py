@@ -17,6 +17,7 @@ from chartsift.meaning.naming import Clue, Directory
 from chartsift.meaning.roster import aligned, read_roster
 from chartsift.meaning.settings import NUMBERS, Surveillance
 from chartsift.meaning.vocabulary import Vocabulary, read_vocabulary
+from chartsift.pipeline.forgotten import Forgotten
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.months import sectioned
 from chartsift.project import Project
@@ -55,8 +56,11 @@ def surveillance_entries(project: Project, versions: Mapping[str, str], override
     vocabulary = read_vocabulary(project.root / VOCABULARY_FILE)
     notes = {month: sectioned(project, month)[0] for month in months_of(project) if store.entry(f"sections/{month}")}
     every = pl.concat([SOURCES["notes"].frame().lazy(), *(entry.scan() for entry in notes.values())])
-    stays, facility = aligned(_roster(project), every.select("patient_id", "facility").unique().collect())
-    tables = {"roster": stays, **settings_tables(project.config.surveillance, vocabulary, facility)}
+    stays, facility = stays_of(project, every)
+    tables = {
+        "roster": stays.filter(~Forgotten(project).among(stays)),
+        **settings_tables(project.config.surveillance, vocabulary, facility),
+    }
     entries = {source: [store.put(f"surveillance/{source}", frame, "")] for source, frame in tables.items()}
 
     directory, entries["clues"] = Directory(stays), []
@@ -86,6 +90,13 @@ def surveillance_entries(project: Project, versions: Mapping[str, str], override
                     explained(name, spans.with_columns(source=pl.lit("model")), own.scan(), inputs)
                 )
     return entries
+
+
+def stays_of(project: Project, notes: pl.LazyFrame) -> tuple[pl.DataFrame, str]:
+    """With those of forgotten people, so that their names are not taken for another resident's."""
+    noted = notes.select("patient_id", "facility").unique().collect()
+    listed = [row[:2] for row in Forgotten(project).listed if not row.note_id]
+    return aligned(_roster(project), pl.concat([noted, pl.DataFrame(listed, noted.schema, orient="row")]).unique())
 
 
 def _roster(project: Project) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import duckdb
 
 from chartsift.errors import UserError
+from chartsift.store.formats import check_warehouse, stamp_warehouse
 
 if TYPE_CHECKING:
     from chartsift.store.sql_models import SqlModel
@@ -30,11 +31,13 @@ def open_warehouse(path: Path, read_only: bool = True) -> duckdb.DuckDBPyConnect
     if read_only and not path.exists():
         raise UserError(f"{path} has not been published yet. Use `chartsift run`.")
     try:
-        return duckdb.connect(path, read_only=read_only, config={**_OFFLINE})
+        db = duckdb.connect(path, read_only=read_only, config={**_OFFLINE})
     except duckdb.IOException:
         raise UserError(
             f"{path} cannot be opened. If another program has it open for writing, close it there."
         ) from None
+    check_warehouse(db, path)
+    return db
 
 
 def prefer_built_in(db: duckdb.DuckDBPyConnection, prefer: bool = True) -> None:
@@ -48,6 +51,7 @@ def build_warehouse(
     """A site's model that fails keeps its table from the `published` file, and the rest go on."""
     built = {}
     with open_warehouse(draft, read_only=False) as db:
+        stamp_warehouse(db)
         db.execute("set memory_limit = '2GB'")
         db.execute("set file_search_path = ?", [str(published.parent)])
         db.execute(f"create schema {BUILT_IN}")
