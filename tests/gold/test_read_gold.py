@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from chartsift.errors import UserError
 from chartsift.gold.example import Span
-from chartsift.gold.files import gold_files
 from chartsift.gold.read import read_gold
 from chartsift.gold.utf16 import from_units, to_units
 from chartsift.gold.vocabulary import Vocabulary
 from chartsift.hashing import text_hash
+from chartsift.store.files import input_files
 
 CHECKLIST = Vocabulary(("cough", "hair_loss"), {"cough": ("absent", "present"), "hair_loss": ("absent", "present")})
 
@@ -235,8 +235,8 @@ def test_clutter_and_a_missing_folder_hold_no_labels(folder):
     assert read_gold(folder, TASK, lookup) == []
     for name in ("b.csv", "a/z.ann", ".git/x.csv", "~$b.xlsx", ".~lock.b.csv#", "b.csv.lock", "Thumbs.db", "b.csv~"):
         write(folder / name, "")
-    assert gold_files(folder) == [folder / "a" / "z.ann", folder / "b.csv"]
-    assert gold_files(folder / "b.csv") == [folder / "b.csv"]
+    assert input_files(folder) == [folder / "a" / "z.ann", folder / "b.csv"]
+    assert input_files(folder / "b.csv") == [folder / "b.csv"]
 
 
 def test_one_file_is_named_without_its_folders(tmp_path):

@@ -36,6 +36,12 @@ training:
   silver: {epochs: 1}
 """
 NOTE = "CC: Has knee pain.\nPAST MEDICAL HISTORY: Fell in May.\nHPI: It began on Monday."
+DECIDED = """\
+note_id,action,quote,label,new_label,who
+n1,keep,knee pain,complaint,,Ann
+n1,add,on Monday,,onset,Ann
+n1,add,on Monday,,region,Bo
+"""
 NOTES = [("n1", "1", "2026-01-05", NOTE), ("n2", "2", "2026-01-06", "MEDICATIONS: none\nALLERGIES: none\nPLAN: rest")]
 
 
@@ -74,9 +80,9 @@ def test_gold_trains_a_tagger_that_finds_a_slot_inside_the_anchor(tmp_path):
         ("overlap",),
     ]
 
-    site.write("adjudications/visit.csv", "note_id,action,quote,label\nn1,keep,knee pain,complaint\n")
+    site.write("adjudications/visit.csv", DECIDED)
     site.run("--full")
-    assert ("region", "knee") in site.sql("select label, text from entities")
+    assert set(site.sql("select label, text from entities")) == {*found, ("region", "on Monday")}
 
 
 def test_reasoning_and_ungrounded_quotes_reach_the_warehouse_and_are_no_entities(tmp_path, monkeypatch):
@@ -89,6 +95,7 @@ def test_reasoning_and_ungrounded_quotes_reach_the_warehouse_and_are_no_entities
     assert site.sql("select label, start_char, text from entities") == [("complaint", 8, "knee pain")]
     rows = site.sql("select label, reasoning[:3], len(ungrounded) from reasoning")
     assert rows == [("complaint", "So.", 0), ("onset", "Ans", 2), ("region", "Ans", 2)]
+    assert "answers by prompts" in site.error("models", "export", "visit", tmp_path / "out")
 
 
 def test_silver_labels_leave_doubted_phrases_unlabelled():

@@ -89,6 +89,10 @@ def export(
         if is_served(base := checkpoint.card.models["base"].name):
             raise UserError(f"`{task}` is answered by {base}, and no adapter is trained for a model on a server.")
         raise UserError(f"This version of `{task}` is the untuned model. Name an adapter's with --version.")
+    if checkpoint.card.task.kind == "phrases" and not (
+        checkpoint.weights and any(checkpoint.weights.glob("*.safetensors"))
+    ):
+        raise UserError(f"This version of `{task}` answers by prompts, so it has no weights of its own.")
     if not checkpoint.weights:
         raise UserError(f"`{task}` has no trained weights yet. Add gold to gold/{task}/, then `chartsift run`.")
     shutil.copytree(checkpoint.weights, folder, dirs_exist_ok=True)

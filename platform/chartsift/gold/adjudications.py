@@ -57,7 +57,7 @@ def apply_adjudications(
             copies[row_id(row)] += 1  # the same row written again is a new decision, on the text of that day
             made_on = bound.setdefault(f"{row_id(row)}/{copies[row_id(row)]}", _first_sight(row, texts[note_id]))
         if made_on in texts[note_id]:
-            decisions.append(decide(row, texts[note_id][made_on], vocabulary))
+            decisions.append(decide(row, texts[note_id][made_on], vocabulary)._replace(nested=vocabulary.nested))
             stale.pop(note_id, None)  # someone has since looked at the new text
         else:
             stale[note_id].append(row)

@@ -32,10 +32,16 @@ class Decision(NamedTuple):
     row: int
     answer: tuple[str, str] | None = None  # checklists only: the item and its option; `put` is the evidence
     section: str | None = None  # checklists only: the one section decided, where the gold is by section
+    nested: bool = False  # phrases only: it says nothing of other labels on the same words
 
     @property
     def new_label(self) -> str | None:
         return answer_label(*self.answer) if self.answer else self.put.label if self.put else None
+
+    @property
+    def subject(self) -> str | None:
+        """The one label that this settles; None where it settles its words under any."""
+        return self.new_label if self.answer else (self.label or self.new_label) if self.nested else None
 
     @property
     def stretch(self) -> Span | None:
@@ -116,6 +122,7 @@ def overlay(spans: Iterable[Span], decisions: Iterable[Decision]) -> tuple[Span,
             continue
         # What one person put at one sitting belongs together: two labels on the same words, or nested spans.
         together = {e.put for e in earlier if (e.who, e.when) == (decision.who, decision.when)}
+        together |= {e.put for e in earlier if decision.nested and e.new_label != decision.new_label}
         spared = together if decision.action == "add" else set()
         standing -= _judged(standing, stretch, decision.action)
         standing -= {e.put for e in earlier if e.stretch == stretch and e.put} - spared

@@ -9,7 +9,6 @@ from chartsift.errors import UserError
 from chartsift.gold import brat
 from chartsift.gold.entry import Entry
 from chartsift.gold.example import Example, Split
-from chartsift.gold.files import gold_files
 from chartsift.gold.grounding import ground_all
 from chartsift.gold.json_lines import read_json_lines
 from chartsift.gold.label_studio import read_json_file
@@ -18,9 +17,10 @@ from chartsift.gold.sheets import read_sheet
 from chartsift.gold.vocabulary import Vocabulary, plain, vocabulary_of
 from chartsift.hashing import text_hash
 from chartsift.notes.files import file_type
+from chartsift.store.files import input_files
 from chartsift.tasks.task import Task
 
-__all__ = ["Lookup", "NoteText", "examples_of", "gold_files", "label_entries", "read_gold"]
+__all__ = ["Lookup", "NoteText", "examples_of", "label_entries", "read_gold"]
 
 T = TypeVar("T")
 
@@ -61,7 +61,7 @@ def examples_of(entries: Iterable[Entry], vocabulary: Vocabulary, lookup: Lookup
 def label_entries(path: Path, vocabulary: Vocabulary) -> Iterator[Entry]:
     folder = path.parent if path.is_file() else path
     base = folder.parent.parent if folder.parent.name == "gold" else path.parent
-    for file in gold_files(path):
+    for file in input_files(path):
         name, top = file.relative_to(base).as_posix(), folder / file.relative_to(folder).parts[0]
         if brat.is_companion(file):
             continue

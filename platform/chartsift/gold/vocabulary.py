@@ -31,6 +31,7 @@ def answer_in(label: str | None) -> tuple[str, str] | None:
 class Vocabulary:
     labels: tuple[str, ...]  # what a span may be called; in a checklist, the items, whose spans are evidence
     items: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # checklists only: each item's options
+    nested: bool = False  # whether the same words may bear several labels as a matter of course
 
     def means_no_entity(self, given: str) -> bool:
         return plain(given) == NO_ENTITY and NO_ENTITY not in map(plain, self.labels)
@@ -45,7 +46,7 @@ class Vocabulary:
 
 def vocabulary_of(task: Task) -> Vocabulary:
     options = {item: task.options_of(item) for item in task.items} if task.kind == "checklist" else {}
-    return Vocabulary(tuple(task.labels), options)
+    return Vocabulary(tuple(task.labels), options, task.kind == "phrases")
 
 
 def _match(given: str, names: Collection[str], kind: str, place: str, text: str) -> str:

@@ -14,7 +14,6 @@ from chartsift.gold.adjudication_file import adjudication_sheet
 from chartsift.gold.adjudications import apply_adjudications
 from chartsift.gold.annotators import Merged, merge_annotators
 from chartsift.gold.example import Example, Span
-from chartsift.gold.files import gold_files
 from chartsift.gold.read import read_gold
 from chartsift.gold.vocabulary import Vocabulary, answer_in, vocabulary_of
 from chartsift.hashing import digest, file_hash, text_hash
@@ -25,6 +24,7 @@ from chartsift.review.choices import Choice, rows_for
 from chartsift.review.items import Item
 from chartsift.review.questions import Question, open_questions
 from chartsift.review.queue import rank
+from chartsift.store.files import input_files
 from chartsift.store.records import from_frame
 from chartsift.tasks.task import Task
 
@@ -93,7 +93,7 @@ def _still_applies(question: Question, vocabulary: Vocabulary) -> bool:
 
 
 def _merged(project: Project, task: Task) -> Merged:
-    files = [(str(path), file_hash(path)) for path in gold_files(project.gold(task.name))]
+    files = [(str(path), file_hash(path)) for path in input_files(project.gold(task.name))]
     notes = project.store.entry(RAW_NOTES)
     return _read_gold(project.root, task.name, digest(files, task.model_dump_json(), notes and notes.version))
 

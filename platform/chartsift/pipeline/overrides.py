@@ -44,19 +44,18 @@ def overrides(project: Project, gold: Gold, findings: Sequence[Entry]) -> pl.Dat
                 d.id,
             )
             for span, stands, d in decided_spans(
-                found[note_id], labelled.get((note_id, notes[note_id].text), set()), made, gold.task.kind == "phrases"
+                found[note_id], labelled.get((note_id, notes[note_id].text), set()), made
             )
         ]
     return SOURCES["overrides"].frame(rows)
 
 
 def decided_spans(
-    found: set[Span], labelled: set[Span], decisions: Sequence[Decision], nested: bool = False
+    found: set[Span], labelled: set[Span], decisions: Sequence[Decision]
 ) -> list[tuple[Span, bool, Decision]]:
     """Each span that the decisions settle, whether it stands, and the decision that says so.
 
     `labelled` is the note's gold: once a person says that the note is complete, that is all that it holds.
-    `nested` says that the model itself puts one label inside another.
     """
     whole = next((decision for decision in reversed(decisions) if decision.stretch is None), None)
     after = overlay(labelled if whole else found, decisions)
@@ -65,7 +64,9 @@ def decided_spans(
     settled = [(span, True, by) for span, by in theirs.items()]
     for span in sorted(found - theirs.keys()):
         # A person's span takes the place of whatever the model found there, under any label.
-        if span not in after or any(overlap(span, o) and (not nested or o.label == span.label) for o in theirs):
+        if span not in after or any(
+            overlap(span, o) and (o.label == span.label or not by.nested) for o, by in theirs.items()
+        ):
             near = [d for d in decisions if any(s and overlap(span, s) for s in (d.stretch, d.put))]
             settled.append((span, False, near[-1] if near else whole or decisions[-1]))
     return settled

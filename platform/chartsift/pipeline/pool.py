@@ -125,8 +125,7 @@ def build_review_queue(project: Project, name: str) -> Entry:
     unlabelled = [Item("unlabelled", doubts[note_id], note_id, note.text) for note_id, note in notes.items()]
     texts = {example.note_id: example.text for example in gold.examples}
     settled = [
-        Item("likely_error", 0, d.note_id, texts.get(d.note_id, ""), d.start, d.end, d.new_label if d.answer else None)
-        for d in gold.decisions
+        Item("likely_error", 0, d.note_id, texts.get(d.note_id, ""), d.start, d.end, d.subject) for d in gold.decisions
     ]
     queue = rank([*gold.disputes, *_cross_validated(project, name, gold), *unlabelled], settled)
     facts = dict(Counter(str(item.reason) for item in queue))

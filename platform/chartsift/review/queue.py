@@ -78,4 +78,4 @@ def _touch(a: Item, b: Item) -> bool:
         return first[0] == second[0]  # a checklist asks about an item, whatever the words
     if a.start is None or a.end is None or b.start is None or b.end is None:
         return a.start == b.start and a.label == b.label
-    return a.start < b.end and b.start < a.end
+    return a.start < b.end and b.start < a.end and (not a.label or a.label in (b.label, b.suggestion))
