@@ -1,81 +1,78 @@
-"""Self-contained HTML pages, made from the warehouse alone."""
+"""Self-contained HTML pages, made from the warehouse. No model is loaded."""
 
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
-from typing import Any
 
 import duckdb
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from chartsift.evaluate.tally import WHOSE
-from chartsift.store.files import write_text
+from chartsift.meaning.settings import Surveillance
+from chartsift.report import tasks
+from chartsift.report.about import About
+from chartsift.report.briefing import Acknowledgements, briefings
+from chartsift.report.folder import Folder
+from chartsift.report.handoff import handoffs
+from chartsift.report.messages import gather_marks, grouped
+from chartsift.report.months import write_months
+from chartsift.report.people import MOST_TIMELINES, gather_people
+from chartsift.report.rendering import facility_page
+from chartsift.report.timelines import write_timelines
 from chartsift.store.warehouse import records
 
-_CHANGES_SHOWN = 500
-_pages = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_PEOPLE = """select facility, who, status, last_at, notes from report_people where page is not null
+    order by status = 'alert' desc nulls last, is_present desc, name, patient_id"""
 
 
-def write_reports(db: duckdb.DuckDBPyConnection, folder: Path) -> None:
-    tasks = records(db, "from tasks where model_version is not null order by task")
-    shared = {"whose": WHOSE, **records(db, "select max(written_at)::date as runs_to, count(*) as notes from notes")[0]}
+def write_reports(
+    db: duckdb.DuckDBPyConnection,
+    root: Path,
+    settings: Surveillance,
+    errors: Mapping[str, Sequence[tasks.Errors]],
+    seen: Acknowledgements,
+) -> None:
+    """`errors` are by model version."""
+    folder, about = _prepare(db, root, settings)
+    write_timelines(db, folder, about, seen)
+    weeks = briefings(db, about) if about.watching else {}
+    if about.watching:
+        write_months(db, folder, about)
+        for kind, pages in (("briefing", weeks), ("handoff", handoffs(db, about))):
+            for name, values in pages.items():
+                folder.write(facility_page(name, kind), f"{kind}.html", about.stamp(name), about=about, seen=seen, **values)
+    people = grouped(records(db, _PEOPLE))
+    totals = dict(db.execute("select facility, count(*) from report_people group by all").fetchall())
+    for name, facility in about.facilities.items():
+        values = {"facility": facility, "people": people[name], "total": totals.get(name, 0), "most": MOST_TIMELINES}
+        folder.write(facility_page(name, "residents"), "residents.html", about.stamp(name), about=about, **values)
 
-    def write(name: str, template: str, **values: Any) -> None:
-        write_text(folder / name, _pages.get_template(template).render(**shared, **values))
-
-    for task in tasks:
-        changes = _answer_changes if task["kind"] == "checklist" else _changes
-        write(f"{task['task']}-evaluation.html", "evaluation.html", task=task, **_evaluation(db, task))
-        write(f"{task['task']}-changes.html", "changes.html", task=task, **changes(db, task["task"]))
-    coverage = records(db, "select task, status, reason, count(*) as notes from coverage group by all order by all")
-    labels = records(db, "select task, label, count(*) as found from entities group by all order by all")
-    answers = records(
-        db,
-        """select task, item, answer, count(*) as notes from note_answers
-        where evidence is not null or source = 'person' group by all order by all""",
-    )
-    write("index.html", "index.html", tasks=tasks, answers=answers, coverage=coverage, labels=labels)
-
-
-def _evaluation(db: duckdb.DuckDBPyConnection, task: dict[str, Any]) -> dict[str, Any]:
-    scores = records(db, "from metrics where model_version = ? and split != 'validation'", task["model_version"])
-    versions = records(
-        db,
-        """select versions.*, labels, value, low, high
-        from model_versions as versions
-        left join (
-            from metrics where split = 'test' and system = 'revised' and label = 'micro' and metric = 'f1'
-            qualify row_number() over (partition by model_version order by rowid) = 1
-        ) using (model_version)
-        where versions.task = ? order by created_at_utc desc""",
-        task["task"],
-    )
-    return {
-        "scores": scores,
-        "versions": versions,
-        "agreement": records(db, "from agreement where task = ?", task["task"]),
-    }
+    found, read = tasks.findings(db)
+    for task in about.tasks:
+        for kind, values in {
+            "evaluation": tasks.evaluation(db, task, errors.get(task["model_version"], ())),
+            "changes": tasks.changes(db, task),
+            "findings": {"found": found[task["task"]], "read": read[task["task"]]},
+        }.items():
+            folder.write(f"{task['task']}-{kind}.html", f"{kind}.html", about.stamp(), task=task, **values)
+    folder.write("index.html", "index.html", about.stamp(), about=about, weeks=weeks, people=totals, found=found, read=read)
+    folder.sweep()
 
 
-def _changes(db: duckdb.DuckDBPyConnection, task: str) -> dict[str, Any]:
-    totals = """select change, old_label, new_label, count(*) as n
-        from entity_changes where task = ? group by all order by all"""
-    shown = f"""select changes.*, notes.text[greatest(start_char - 59, 1):start_char] as before,
-        notes.text[end_char + 1:end_char + 60] as after
-        from entity_changes as changes join notes using (note_id)
-        where task = ? order by written_at desc, note_id, start_char limit {_CHANGES_SHOWN}"""
-    return {"totals": records(db, totals, task), "changes": records(db, shown, task)}
+def write_earlier(
+    db: duckdb.DuckDBPyConnection, root: Path, settings: Surveillance, day: date, seen: Acknowledgements
+) -> list[Path]:
+    """Each facility's briefing for the week that ends on `day`, and its hand-off sheets for that day."""
+    folder, about = _prepare(db, root, settings)
+    return [
+        folder.write(
+            facility_page(name, f"{kind}-{day}"), f"{kind}.html", about.stamp(name), about=about, seen=seen, **values
+        )
+        for kind, pages in (("briefing", briefings(db, about, day)), ("handoff", handoffs(db, about, day)))
+        for name, values in pages.items()
+    ]
 
 
-def _answer_changes(db: duckdb.DuckDBPyConnection, task: str) -> dict[str, Any]:
-    totals = """select item as change, old_answer as old_label, new_answer as new_label, count(*) as n
-        from answer_changes where task = ? group by all order by all"""
-    shown = f"""select note_id, item as change, old_answer as old_label, new_answer as new_label, '' as before,
-        coalesce(text[evidence_start + 1:evidence_end], '') as text, '' as after
-        from answer_changes join notes using (note_id)
-        where task = ? order by written_at desc, note_id, item limit {_CHANGES_SHOWN}"""
-    return {"totals": records(db, totals, task), "changes": records(db, shown, task)}
+def _prepare(db: duckdb.DuckDBPyConnection, root: Path, settings: Surveillance) -> tuple[Folder, About]:
+    db.execute("set memory_limit = '2GB'")
+    gather_marks(db, settings.task)
+    gather_people(db)
+    return Folder(root), About(db, settings)

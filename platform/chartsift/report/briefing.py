@@ -1,0 +1,113 @@
+"""A facility's week, with what needs attention first."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from typing import Any, Protocol
+
+import duckdb
+
+from chartsift.report.about import About
+from chartsift.report.messages import Row, grouped, with_messages
+from chartsift.report.months import RECENT_MONTHS
+from chartsift.report.people import WHO
+from chartsift.store.warehouse import records
+
+
+class Acknowledgement(Protocol):
+    @property
+    def who(self) -> str: ...
+    @property
+    def when(self) -> str: ...
+    @property
+    def comment(self) -> str: ...
+
+
+Acknowledgements = Mapping[str, Sequence[Acknowledgement]]  # by alert id
+_EARLIER_DAYS = 90
+
+# In each query $1 is the week's last day, or null for each facility's own last day.
+_WEEKS = "join (select facility, coalesce($1::date, last_day) as ends from facilities) using (facility)"
+_THIS_WEEK = "ends - written_at::date between 0 and 6"
+
+# Ranked as in `decline_alerts`, but from only what had been written by the week's end.
+_ALERTS = f"""select
+        facility, alert_id, who, alert_raised_at as raised_at, max(written_at) as last_at,
+        list_sort(list(distinct domain)) as domains, list_sort(list(distinct (domain, item))) as problems,
+        ends - raised_at::date < 7 as is_new, ends - last_at::date <= $2 or is_new as is_recent,
+        list(entity_id) as mark_ids
+    from new_problems {_WEEKS} {WHO}
+    where alert_raised_at::date <= ends and written_at::date <= ends
+    group by facility, alert_id, who, alert_raised_at, ends
+    having ends - last_at::date <= greatest($2, {_EARLIER_DAYS})
+    order by is_recent desc, if(is_recent, (len(domains), len(problems)), null) desc, raised_at desc, who.id"""
+
+_SECTIONS = {
+    "falls": f"""with drugs as (
+            select episode_id, list((ingredient, days_after) order by days_after, ingredient) as drugs,
+                list(drug_entity_id) as drug_ids
+            from drug_events group by all
+        ),
+        told as (
+            select episode_id, list(entity_id) as told_ids
+            from (select episode_id, unnest(entity_ids) as entity_id from episodes where item = 'fall')
+            join facts using (entity_id) {_WEEKS}
+            where ends - written_at::date between 0 and 13 group by all
+        )
+        select facility, who, started_at, ends - started_at::date < 7 as this_week, drugs,
+            list_concat(told_ids, drug_ids) as mark_ids
+        from episodes join told using (episode_id) left join drugs using (episode_id) {_WEEKS} {WHO}
+        where ends - started_at::date between 0 and 13 order by started_at desc, who.id""",
+    "drugs": f"""select facility, who, bool_or(drug_action = 'started' and assertion = 'affirmed') is true as started,
+            list_sort(list(distinct (ingredient, drug_class))) as drugs, list(entity_id) as mark_ids
+        from facts {_WEEKS} {WHO}
+        where {_THIS_WEEK} and drug_class is not null and left_out is null
+            and (assertion = 'affirmed' or (assertion = 'possible' and drug_action = 'requested'))
+        group by all order by started desc, who""",
+    "problems": f"""select facility, who, list_sort(list(distinct (domain, item))) as problems,
+            list(entity_id) as mark_ids
+        from new_problems {_WEEKS} {WHO}
+        where {_THIS_WEEK} and (alert_raised_at::date <= ends) is not true and item != 'fall' and domain != 'medication'
+        group by all order by len(problems) desc, who""",
+}
+_LOOSE = {
+    "nobodys": f"""select facility, list(entity_id) as mark_ids from facts {_WEEKS}
+        where {_THIS_WEEK} and is_problem and left_out = 'unattributed' group by all""",
+    "unread": f"""select facility, list(mark_id) as mark_ids from report_marks {_WEEKS}
+        where {_THIS_WEEK} and unread and left_out is null group by all""",
+}
+_DAYS = f"""select facility, list(distinct written_at::date) as days from report_marks {_WEEKS}
+    where {_THIS_WEEK} and task is null and not unread and left_out is null group by all"""
+_WORKLIST = f"""select facility, who, missing, wishes_recorded_at, notes_unread from four_ms_worklist {WHO}
+    order by len(missing) desc, who.room, who.id"""
+_UNWATCHED = f"""select facility, who, status, last_note_day as last_read from residents {WHO}
+    where is_present and status in ('no data', 'too little baseline') order by status, last_read nulls first, who.id"""
+
+
+def briefings(db: duckdb.DuckDBPyConnection, about: About, day: date | None = None) -> dict[str, dict[str, Any]]:
+    """By facility. An earlier week has no worklist or trends, since the tables hold those only as they stand now."""
+    sections = {name: grouped(with_messages(db, query, day, most=4)) for name, query in _SECTIONS.items()}
+    sections |= {name: grouped(with_messages(db, query, day, most=25)) for name, query in _LOOSE.items()}
+    sections["alerts"] = grouped(with_messages(db, _ALERTS, day, about.settings.window_days, most=20))
+    for name, query in (("worklist", _WORKLIST), ("unwatched", _UNWATCHED), ("months", RECENT_MONTHS)):
+        sections[name] = grouped([] if day else records(db, query))
+    days = {row["facility"]: row["days"] for row in records(db, _DAYS, day)}
+    return {
+        name: {section: rows[name] for section, rows in sections.items()} | _week(facility, day, days.get(name, []))
+        for name, facility in about.facilities.items()
+    }
+
+
+def _week(facility: Row, day: date | None, days_read: Sequence[date]) -> dict[str, Any]:
+    ends = day or facility["last_day"]
+    week = [ends - timedelta(back) for back in range(6, -1, -1)] if ends else []
+    late = facility["is_late"] and (not day or not facility["last_day"] or day > facility["last_day"])
+    return {
+        "facility": facility,
+        "earlier": day,
+        "week": week,
+        "days_unknown": [one for one in week if one not in days_read],
+        "any_read": bool(days_read),
+        "late": late,
+        "silent": late or not days_read,  # so that a count of zero would say more than is known
+        "earlier_days": _EARLIER_DAYS,
+    }

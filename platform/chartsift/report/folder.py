@@ -1,0 +1,72 @@
+"""Writes pages into reports/, redoing as little as it can, and removes those that are no longer made."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from chartsift.hashing import code_hash, digest
+from chartsift.report.rendering import render
+from chartsift.store.files import write_text
+
+_SEAM = "<!--stamp-->"  # either side of a stamp's parts in page.html; a user's text is escaped, so it cannot hold one
+_OURS = re.compile(
+    r"residents/[0-9a-f]{20}\.html"
+    r"|facilities/[a-z0-9-]+-[0-9a-f]{8}-(briefing|handoff|residents|month)(-[0-9-]+)?\.html"
+    r"|(?!experiment-)\w+-(evaluation|changes|findings)\.html"
+)
+
+
+class Stamp(NamedTuple):
+    """What a page says about its data and its models. It changes for many pages at once."""
+
+    top: Markup
+    bottom: Markup
+    version: str
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._made: set[str] = set()
+
+    def write(self, name: str, template: str, stamp: Stamp, content: object = None, **values: Any) -> Path:
+        """`content` names all that the page shows besides its stamp, for `reuse`."""
+        page = render(template, stamp=stamp, root="../" * name.count("/"), **values)
+        return self._save(name, f"{_opening(content)}{stamp.version}-->\n{page}")
+
+    def reuse(self, name: str, stamp: Stamp, content: object) -> bool:
+        """Whether the page is there with this content. If so, its stamp is brought up to date."""
+        opening = _opening(content)
+        try:
+            with (self.root / name).open(encoding="utf-8", errors="replace", newline="") as file:
+                first = file.readline()
+                if first == f"{opening}{stamp.version}-->\n":
+                    self._made.add(name)
+                    return True
+                parts = file.read().split(_SEAM) if first.startswith(opening) else []
+        except FileNotFoundError:
+            return False
+        if len(parts) != 5:
+            return False
+        parts[1], parts[3] = stamp.top, stamp.bottom
+        self._save(name, f"{opening}{stamp.version}-->\n{_SEAM.join(parts)}")
+        return True
+
+    def sweep(self) -> None:
+        """A site's own files in the folder stay."""
+        for inner in ("", "facilities/", "residents/"):
+            for path in (self.root / inner).glob("*.html"):
+                if (name := inner + path.name) not in self._made and _OURS.fullmatch(name):
+                    path.unlink(missing_ok=True)
+
+    def _save(self, name: str, page: str) -> Path:
+        self._made.add(name)
+        write_text(path := self.root / name, page)
+        return path
+
+
+def _opening(content: object) -> str:
+    """A page's first line says what it was made from, so no record of that can fall out of step with it."""
+    return f"<!--{digest(code_hash('report/*.py', 'report/templates/*'), content)} "

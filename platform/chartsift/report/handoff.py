@@ -1,0 +1,77 @@
+"""A facility's hand-off sheets: one for each shift of a day, the latest first."""
+
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from typing import Any
+
+import duckdb
+
+from chartsift.report.about import About
+from chartsift.report.messages import Row, grouped, with_messages
+from chartsift.report.people import WHO
+from chartsift.store.warehouse import records
+
+# $1 is the day, or null for each facility's own last day. Its shifts may begin the day before and end the day after.
+_DAYS = "join (select facility, coalesce($1::date, last_day) as day from facilities) using (facility)"
+_ITEMS = f"""select
+        facility, shift_start, shift, who, bool_or(alert_raised_at <= last_at) is true as in_alert,
+        bool_or(is_new) as any_new, bool_or(is_problem) as any_problem,
+        list((not is_new, domain, item, drug_action, drug_class)) as items, flatten(list(entity_ids)) as mark_ids
+    from shift_handoff {_DAYS} {WHO}
+    left join (select alert_id, raised_at as alert_raised_at from decline_alerts) using (alert_id)
+    where day - shift_start::date between 0 and 1
+    group by facility, shift_start, shift, who, if(patient_id is null, note_ids, null)
+    order by who is null, in_alert desc, any_new desc, any_problem desc, who.room, who.id, min(last_at), mark_ids"""
+_NEARBY = f"from report_marks {_DAYS} where task is null and left_out is null and abs(day - written_at::date) <= 1"
+_TIMES = f"select facility, list(distinct written_at) as times {_NEARBY} and not unread group by all"
+_UNREAD = f"select facility, written_at, list(mark_id) as mark_ids {_NEARBY} and unread group by all order by written_at"
+
+
+def handoffs(db: duckdb.DuckDBPyConnection, about: About, day: date | None = None) -> dict[str, dict[str, Any]]:
+    """By facility."""
+    items = grouped(with_messages(db, _ITEMS, day, most=6))
+    unread = grouped(with_messages(db, _UNREAD, day, most=25))
+    times = {row["facility"]: row["times"] for row in records(db, _TIMES, day)}
+    pages = {}
+    for name, facility in about.facilities.items():
+        own = day or facility["last_day"]
+        sheets = _sheets(own, about.settings.shifts, times.get(name, []), items[name], unread[name]) if own else []
+        if not day:  # the export was made before these shifts began
+            while sheets and sheets[0]["last_at"] is None and not sheets[0]["unread"]:
+                sheets.pop(0)
+        pages[name] = {"facility": facility, "day": own, "earlier": day, "sheets": sheets}
+    return pages
+
+
+def _sheets(
+    day: date, shifts: Mapping[str, time], times: list[datetime], items: list[Row], unread: list[Row]
+) -> list[Row]:
+    midnight, one_day = datetime.combine(day, time()), timedelta(1)
+    starts = sorted(
+        (midnight + timedelta(days, hours=start.hour, minutes=start.minute), name)
+        for days in (-1, 0, 1)
+        for name, start in shifts.items()
+    )
+    periods = [
+        (start, end, name)
+        for (start, name), (end, _) in pairwise(starts)
+        if end > midnight and start < midnight + one_day
+    ]
+    clock = {at.time() for at in [*times, *(row["written_at"] for row in unread)]}
+    if clock == {time()}:  # an export with dates alone
+        periods = []
+    if not periods or any((row["shift_start"], row["shift"]) == (midnight, "all day") for row in items):
+        periods.insert(0, (midnight, midnight + one_day, "all day"))
+    return [
+        {
+            "shift": name,
+            "start": start,
+            "end": end,
+            "last_at": max((at for at in times if start <= at < end), default=None),
+            "rows": [row for row in items if (row["shift_start"], row["shift"]) == (start, name)],
+            "unread_total": sum(row["total"] for row in unread if start <= row["written_at"] < end),
+            "unread": [message for row in unread if start <= row["written_at"] < end for message in row["messages"]],
+        }
+        for start, end, name in reversed(periods)
+    ]

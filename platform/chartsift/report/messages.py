@@ -1,0 +1,114 @@
+"""The messages behind a row of a report, with their words highlighted."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import duckdb
+from markupsafe import Markup, escape
+
+from chartsift.report.rendering import FOUR_MS
+from chartsift.store.warehouse import records
+
+Row = dict[str, Any]
+_WHOLE, _CONTEXT, _LONGEST = 500, 140, 4000  # characters: shown uncut; kept beside a highlight; shown at most
+
+# Every task's highlights in one shape. A row with no task stands for a whole note.
+_MARKS = """create or replace temp table report_marks as
+    select
+        entity_id as mark_id, $1::text as task, note_id, facility, patient_id, written_at, left_out, domain as label,
+        start_char, end_char, coalesce(ingredient, concept) as item, assertion, drug_action, false as unread
+    from facts
+    union all by name
+    select
+        entity_id as mark_id, task, note_id, facility, patient_id, written_at, left_out, label, start_char, end_char,
+        assertion
+    from entities join attributions using (note_id) where task != $1
+    union all by name
+    select
+        concat_ws('/', 'c', task, item, note_id) as mark_id, task, note_id, facility, patient_id, written_at, left_out,
+        item as label, answer, evidence_start as start_char, evidence_end as end_char
+    from note_answers join attributions using (note_id) where evidence is not null or source = 'person'
+    union all by name
+    select
+        'n/' || note_id as mark_id, note_id, facility, patient_id, written_at, left_out,
+        note_id in (select note_id from coverage where status = 'failed' or (task = $1 and status != 'ok')) as unread
+    from attributions"""
+
+_QUOTED = """with asked as materialized (select *, row_number() over () as place from ({query})),
+    found as (
+        select place, marks.* from (select place, unnest(mark_ids) as mark_id from asked)
+        join report_marks as marks using (mark_id)
+    ),
+    picked as (
+        select place, note_id, count(*) over (partition by place) as total,
+            row_number() over (partition by place order by written_at desc nulls last, note_id) as nth
+        from (select distinct place, note_id, written_at from found)
+        qualify nth <= {most}
+    ),
+    marked as (
+        select place, note_id, total, nth, bool_or(unread) as unread,
+            list((start_char, end_char, label, item, answer, assertion, drug_action, left_out))
+                filter (task is not null) as marks
+        from picked join found using (place, note_id) group by all
+    ),
+    quoted as (
+        select place, min(total) as total, list((nth, note_id, written_at, author, text, unread, marks)) as messages
+        from marked join notes using (note_id) group by place
+    )
+    select asked.* exclude (mark_ids, place), coalesce(total, 0) as total, messages
+    from asked left join quoted using (place) order by place"""
+
+_HEDGES = {"negated": "denied", "past": "in the past", "possible": "possible", "other": "someone else"}
+
+
+def gather_marks(db: duckdb.DuckDBPyConnection, care_task: str) -> None:
+    db.execute(_MARKS, [care_task])
+
+
+def with_messages(db: duckdb.DuckDBPyConnection, query: str, *values: object, most: int) -> list[Row]:
+    """`query` gives each row `mark_ids`. In their place it gets its newest `most` `messages`, and their `total`."""
+    rows = records(db, _QUOTED.format(query=query, most=most), *values)
+    for row in rows:
+        row["messages"] = [_message(*message[1:]) for message in sorted(row["messages"] or (), key=lambda m: m[0])]
+    return rows
+
+
+def grouped(rows: Iterable[Row], key: str = "facility") -> defaultdict[Any, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[key]].append(row)
+    return groups
+
+
+def _message(note_id: str, written_at: Any, author: str, text: str, unread: bool, marks: list[Any] | None) -> Row:
+    marks = sorted(marks or (), key=lambda mark: (mark[0] or 0, -(mark[1] or 0), mark[2]))
+    tags = {
+        (label, item, ", ".join(filter(None, (answer, action, _HEDGES.get(assertion), out == "copied" and out)))): None
+        for _, _, label, item, answer, assertion, action, out in marks
+    }
+    words = highlighted(text, [mark[:3] for mark in marks if mark[0] is not None])
+    return {"note_id": note_id, "at": written_at, "author": author, "unread": unread, "words": words, "tags": [*tags]}
+
+
+def highlighted(text: str, spans: Sequence[tuple[int, int, str]]) -> Markup:
+    """`spans` are sorted. A long note is cut to the passages around them."""
+    whole, at, room = len(text) <= _WHOLE, 0, _LONGEST
+    pieces: list[str] = []
+    for start, end, label in spans:
+        if end <= at:
+            continue
+        if room <= 0:
+            return Markup("".join(pieces) + " … <i>(the rest of this note is not shown)</i>")
+        between, marked = text[at:start], text[max(at, start) : end][:_LONGEST]
+        if not whole and len(between) > 2 * _CONTEXT:
+            between = (f"{_opening(between, _CONTEXT)} … " if at else "… ") + between[-_CONTEXT:].split(" ", 1)[-1]
+        colour = f' class="{label}"' if label in FOUR_MS else ""
+        pieces += [escape(between), f"<mark{colour}>", escape(marked), "</mark>"]
+        at, room = end, room - len(between) - len(marked)
+    rest, kept = text[at:], _CONTEXT if at and not whole else _WHOLE
+    return Markup("".join([*pieces, escape(rest if len(rest) <= kept else f"{_opening(rest, kept)} …")]))
+
+
+def _opening(text: str, length: int) -> str:
+    return text[:length].rsplit(" ", 1)[0]

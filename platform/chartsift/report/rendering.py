@@ -1,0 +1,87 @@
+"""The templates, the words that they use for dates and names, and the pages' file names."""
+
+import base64
+import hashlib
+import re
+from datetime import date, datetime, time
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from chartsift.evaluate.tally import WHOSE
+from chartsift.hashing import digest
+
+FOUR_MS = ("what_matters", "medication", "mentation", "mobility")
+_TEMPLATES = Path(__file__).parent / "templates"
+_PLAIN = {
+    "what_matters": "What Matters",
+    "immobile": "Not walking",
+    "lift": "Needs a lift",
+    "transfer_help": "Help with transfers",
+    "unspecified": "Unnamed facility",
+}
+
+
+def in_words(name: str) -> str:
+    spaced = name.replace("_", " ")
+    return _PLAIN.get(name, spaced[:1].upper() + spaced[1:])
+
+
+def facility_name(facility: str) -> str:
+    return _PLAIN[facility] if facility == "unspecified" else facility
+
+
+def long_day(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def short_day(day: date) -> str:
+    return f"{day.day} {day:%b}"
+
+
+def moment(at: datetime | None, with_year: bool) -> str:
+    """Midnight is how an export with no times reads."""
+    if at is None:
+        return "No date"
+    return short_day(at) + f" {at.year}" * with_year + f", {at.hour:02}:{at.minute:02}" * (at.time() != time())
+
+
+def month_name(month: str, form: str = "%B %Y") -> str:
+    return "No date" if month == "undated" else format(date.fromisoformat(f"{month}-01"), form)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def facility_page(facility: str, page: str) -> str:
+    """The hash keeps apart names that differ only in case or punctuation."""
+    stem = re.sub(r"[^a-z0-9]+", "-", facility.lower())[:40].strip("-") or "facility"
+    return f"facilities/{stem}-{digest(facility)[:8]}-{page}.html"
+
+
+@cache
+def _templates() -> Environment:
+    pages = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    pages.filters |= {f.__name__: f for f in (in_words, facility_name, long_day, short_day, moment, month_name)}
+    pages.filters |= {"counted": counted, "number": "{:,}".format, "percent": "{:.0%}".format}
+    pages.globals |= {"facility_page": facility_page, "whose": WHOSE, "four_ms": FOUR_MS}
+    # The one script that a page may run is named by its hash.
+    script = (_TEMPLATES / "age.js").read_text(encoding="utf-8")
+    name = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    pages.globals |= {"age_script": Markup(script), "age_hash": Markup(f"'sha256-{name}'")}
+    return pages
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(**values)
