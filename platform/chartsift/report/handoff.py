@@ -15,22 +15,29 @@ from chartsift.store.warehouse import records
 # $1 is the day, or null for each facility's own last day. Its shifts may begin the day before and end the day after.
 _DAYS = "join (select facility, coalesce($1::date, last_day) as day from facilities) using (facility)"
 _ITEMS = f"""select
-        facility, shift_start, shift, who, bool_or(alert_raised_at <= last_at) is true as in_alert,
+        facility, shift_start, shift, who, bool_or(in_alert) as in_alert,
         bool_or(is_new) as any_new, bool_or(is_problem) as any_problem,
         list((not is_new, domain, item, drug_action, drug_class)) as items, flatten(list(entity_ids)) as mark_ids
-    from shift_handoff {_DAYS} {WHO}
-    left join (select alert_id, raised_at as alert_raised_at from decline_alerts) using (alert_id)
-    where day - shift_start::date between 0 and 1
+    from (
+        select *, exists (
+            from decline_alerts as alerts
+            where alerts.facility = items.facility and alerts.patient_id = items.patient_id
+                and raised_at <= last_at and last_at::date - last_problem_at::date <= $2
+        ) as in_alert
+        from (from shift_handoff {_DAYS} where day - shift_start::date between 0 and 1) as items
+    ) {WHO}
     group by facility, shift_start, shift, who, if(patient_id is null, note_ids, null)
     order by who is null, in_alert desc, any_new desc, any_problem desc, who.room, who.id, min(last_at), mark_ids"""
 _NEARBY = f"from report_marks {_DAYS} where task is null and left_out is null and abs(day - written_at::date) <= 1"
 _TIMES = f"select facility, list(distinct written_at) as times {_NEARBY} and not unread group by all"
-_UNREAD = f"select facility, written_at, list(mark_id) as mark_ids {_NEARBY} and unread group by all order by written_at"
+_UNREAD = (
+    f"select facility, written_at, list(mark_id) as mark_ids {_NEARBY} and unread group by all order by written_at"
+)
 
 
 def handoffs(db: duckdb.DuckDBPyConnection, about: About, day: date | None = None) -> dict[str, dict[str, Any]]:
     """By facility."""
-    items = grouped(with_messages(db, _ITEMS, day, most=6))
+    items = grouped(with_messages(db, _ITEMS, day, about.settings.window_days, most=6))
     unread = grouped(with_messages(db, _UNREAD, day, most=25))
     times = {row["facility"]: row["times"] for row in records(db, _TIMES, day)}
     pages = {}

@@ -28,7 +28,8 @@ _EVIDENCE = """create or replace temp table report_evidence as
     join days using (facility, patient_id, day) group by all
     union all
     select page_id, who, 'falls', started_at, [entity_id], note_id
-    from (select *, started_at::date as day from episodes where item = 'fall') join days using (facility, patient_id, day)"""
+    from (select *, started_at::date as day from episodes where item = 'fall')
+    join days using (facility, patient_id, day)"""
 _CONTENTS = """select facility, month, page_id, concat_ws(' ', people, words) as content
     from (select facility, month, page_id, sum(hash(who, missing)) as people from report_counted group by all)
     left join (
@@ -49,7 +50,9 @@ def write_months(db: duckdb.DuckDBPyConnection, folder: Folder, about: About) ->
     if not stale:
         return
     ids = [row["page_id"] for _, row in stale]
-    people = grouped(records(db, f"select page_id, who, missing from report_counted {_WANTED} order by who", ids), "page_id")
+    people = grouped(
+        records(db, f"select page_id, who, missing from report_counted {_WANTED} order by who", ids), "page_id"
+    )
     query = f"select page_id, who, section, mark_ids from report_evidence {_WANTED} order by who, at_time"
     evidence = grouped(with_messages(db, query, ids, most=1), "page_id")
     for name, row in stale:

@@ -38,7 +38,9 @@ def write_reports(
         write_months(db, folder, about)
         for kind, pages in (("briefing", weeks), ("handoff", handoffs(db, about))):
             for name, values in pages.items():
-                folder.write(facility_page(name, kind), f"{kind}.html", about.stamp(name), about=about, seen=seen, **values)
+                folder.write(
+                    facility_page(name, kind), f"{kind}.html", about.stamp(name), about=about, seen=seen, **values
+                )
     people = grouped(records(db, _PEOPLE))
     totals = dict(db.execute("select facility, count(*) from report_people group by all").fetchall())
     for name, facility in about.facilities.items():
@@ -53,7 +55,9 @@ def write_reports(
             "findings": {"found": found[task["task"]], "read": read[task["task"]]},
         }.items():
             folder.write(f"{task['task']}-{kind}.html", f"{kind}.html", about.stamp(), task=task, **values)
-    folder.write("index.html", "index.html", about.stamp(), about=about, weeks=weeks, people=totals, found=found, read=read)
+    folder.write(
+        "index.html", "index.html", about.stamp(), about=about, weeks=weeks, people=totals, found=found, read=read
+    )
     folder.sweep()
 
 

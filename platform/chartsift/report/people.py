@@ -17,9 +17,11 @@ _PEOPLE = f"""create or replace temp table report_people as
     select
         facility, patient_id, name, room, admitted, discharged, status, is_present, last_at,
         coalesce(notes, 0) as notes, content,
-        row_number() over (order by is_present desc nulls last, last_at desc nulls last, facility, patient_id) as number,
+        row_number() over (order by is_present desc nulls last, last_at desc nulls last, facility, patient_id)
+            as number,
         -- A hash, since an id may hold any character, and a path ends up in logs and the browser's history.
-        if(number <= {MOST_TIMELINES}, 'residents/' || left(md5(md5(facility) || patient_id), 20) || '.html', null) as page,
+        if(number <= {MOST_TIMELINES}, 'residents/' || left(md5(md5(facility) || patient_id), 20) || '.html', null)
+            as page,
         {{'name': name, 'id': patient_id, 'room': room, 'page': page}} as who
     from written full join residents using (facility, patient_id)"""
 

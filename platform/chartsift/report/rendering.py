@@ -21,7 +21,9 @@ _PLAIN = {
     "immobile": "Not walking",
     "lift": "Needs a lift",
     "transfer_help": "Help with transfers",
-    "unspecified": "Unnamed facility",
+    "alert": "Awake and alert",
+    "four_ms": "The 4Ms",
+    "opqrst": "OPQRST",
 }
 
 
@@ -31,7 +33,7 @@ def in_words(name: str) -> str:
 
 
 def facility_name(facility: str) -> str:
-    return _PLAIN[facility] if facility == "unspecified" else facility
+    return "Unnamed facility" if facility == "unspecified" else facility
 
 
 def long_day(day: date) -> str:
@@ -57,6 +59,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def css_text(text: str) -> str:
+    """Every character as an escape, so that none can end a style sheet's string."""
+    return "".join(f"\\{ord(character):06x}" for character in text[:100])
+
+
 def facility_page(facility: str, page: str) -> str:
     """The hash keeps apart names that differ only in case or punctuation."""
     stem = re.sub(r"[^a-z0-9]+", "-", facility.lower())[:40].strip("-") or "facility"
@@ -74,7 +81,7 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     pages.filters |= {f.__name__: f for f in (in_words, facility_name, long_day, short_day, moment, month_name)}
-    pages.filters |= {"counted": counted, "number": "{:,}".format, "percent": "{:.0%}".format}
+    pages.filters |= {"counted": counted, "css_text": css_text, "number": "{:,}".format, "percent": "{:.0%}".format}
     pages.globals |= {"facility_page": facility_page, "whose": WHOSE, "four_ms": FOUR_MS}
     # The one script that a page may run is named by its hash.
     script = (_TEMPLATES / "age.js").read_text(encoding="utf-8")

@@ -77,7 +77,9 @@ def _task(db: duckdb.DuckDBPyConnection, task: Row) -> dict[str, Any]:
         for item, rows in grouped(records(db, query, name), "label").items():
             whole, shown = rows[0]["whole"], answers_shown({row["answer"]: row["n"] for row in rows})
             lines += [(item, answer, n, whole) for answer, n in shown.items()]
-            lines += [(item, "any other answer", whole - sum(shown.values()), whole) if shown else (item, None, None, None)]
+            lines += [
+                (item, "any other answer", whole - sum(shown.values()), whole) if shown else (item, None, None, None)
+            ]
     else:
         for row in records(db, _LABELS, name, by_patient):
             if share(row["n"], row["whole"]):  # a hidden label is not listed, which would say that somebody has it

@@ -97,10 +97,10 @@ def changes(db: duckdb.DuckDBPyConnection, task: Row) -> dict[str, Any]:
             from own join attributions using (note_id)
             window kind as (partition by change, old_label, new_label)
             qualify row_number() over (kind order by written_at desc, note_id, start_char) <= greatest(
-                {_CHANGES_SHOWN} // (select count(distinct (change, old_label, new_label)) from own), 3
+                {_CHANGES_SHOWN} // (select greatest(count(distinct (change, old_label, new_label)), 1) from own), 3
             )
         )
-        select picked.*, text[greatest(start_char - 59, 1):start_char] as before, text[start_char + 1:end_char] as words,
-            text[end_char + 1:end_char + 60] as after
+        select picked.*, text[greatest(start_char - 59, 1):start_char] as before,
+            text[start_char + 1:end_char] as words, text[end_char + 1:end_char + 60] as after
         from picked join notes using (note_id) order by kind_number, picked.written_at desc, note_id, start_char"""
     return {"kinds": [*grouped(records(db, query, task["task"]), "kind_number").values()]}

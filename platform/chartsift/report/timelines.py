@@ -54,7 +54,7 @@ def write_timelines(db: duckdb.DuckDBPyConnection, folder: Folder, about: About,
             stale.append(row)
     for first in range(0, len(stale), _BATCH):
         batch = {row["number"]: row for row in stale[first : first + _BATCH]}
-        summaries = grouped(with_messages(db, _SUMMARIES, [*batch], most=10), "number")
+        summaries = grouped(with_messages(db, _SUMMARIES, [*batch], most=20), "number")
         for person in with_messages(db, _TIMELINES, [*batch], most=_MESSAGES):
             row = batch[person["number"]]
             folder.write(

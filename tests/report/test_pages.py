@@ -1,0 +1,207 @@
+import shutil
+from datetime import date
+
+import pytest
+from homes import message
+from hypothesis import given
+from hypothesis import strategies as st
+from markupsafe import Markup
+from report.printed import ROSTER, STORY, Reports, Seen, baseline, marks, metrics_sql, words
+from sites import Site
+
+from chartsift.evaluate.mistakes import pair_up
+from chartsift.extract.findings import Finding, Outcome
+from chartsift.gold.example import Example, Span
+from chartsift.report import folder, timelines
+from chartsift.report.messages import highlighted
+from chartsift.report.rendering import facility_page
+from chartsift.report.tasks import errors_of
+from chartsift.tasks.load import load_task
+
+
+def test_a_briefing_ranks_alerts_and_each_count_is_its_rows(story):
+    page = story.of("Elm", "briefing")
+    assert [(tile["href"], tile.b.text) for tile in page.select("a.tile")] == [
+        ("#alerts", "2"),
+        ("#falls", "1"),
+        ("#drugs", "1"),
+        ("#missing", "4"),
+    ]
+    ranked = story.home.sql("select name from decline_alerts join residents using (patient_id) order by rank")
+    assert [(a.text,) for a in page.select("#alerts h3 a")] == ranked == [("Ada Quill",), ("Bert Noakes",)]
+    assert marks(page.select_one("#alerts article")) == ["lorazepam", "confused", "fell"]
+    assert marks(page.select_one("#falls")) == ["her fall", "fell", "lorazepam"]
+    assert "4 days after lorazepam was started" in words(page.select_one("#falls"))
+    assert "Somebody fell" in words(page.select_one("#nobodys"))
+    assert "Could not be read." in words(page.select_one("#unread"))
+    assert "Dov Pike Room 104 · R4 No data yet" in words(page.select_one("#unwatched"))
+
+
+def test_each_count_of_a_trend_leads_to_as_many_rows(story):
+    links = story.of("Elm", "briefing").select("#trends a")
+    assert [link.text for link in links[-2:]] == ["0", "1"] and len(links) == 14
+    for link in links:
+        name, anchor = link["href"].removeprefix("../").split("#")
+        assert len(story.page(name).select(f"#{anchor} :is(tr, .names li)")) == int(link.text)
+
+
+def test_no_link_is_broken(story, hostile):
+    assert story.broken_links() == hostile.broken_links() == []
+
+
+def test_a_late_export_is_no_data_and_never_a_zero(story):
+    page = story.of("Oak", "briefing")
+    assert not page.select(".tile")
+    for section in ("#alerts", "#falls", "#drugs"):
+        assert "No data since 6 March 2026" in words(page.select_one(section))
+    for other in (story.of("Oak", "handoff"), story.page(story.timeline("Ivy Thorne", "Oak"))):
+        assert "No data since 6 March 2026" in words(other)
+    row = story.page("index.html").find("a", string="Oak").find_parent("tr")
+    assert words(row) == "Oak 6 March 2026 No data since 6 March 2026 Briefing · Hand-off · Residents"
+    assert not any("no alert" in path.read_text().lower() for path in story.folder.rglob("*.html"))
+
+
+def test_every_page_describes_its_data_and_its_model(tmp_path):
+    reports = Reports(tmp_path, STORY[:-4], sql=metrics_sql(labels="starter"))
+    for path in reports.folder.rglob("*.html"):
+        text = words(reports.page(path))
+        for fact in (
+            "Data runs to 20 March 2026",
+            "No data for 12 February 2026 to 26 February 2026; 28 February 2026 to 15 March 2026",
+            "Partial months: February 2026, March 2026",
+            "four_ms has not read 1 note",
+            "Model v1",
+            "It found 70% of what the labels mark, and 90% of what it found was right (F1 0.79, 95% interval 0.61",
+            "synthetic, model-labelled",
+            "A mention is not care delivered",
+        ):
+            assert fact in text, path.name
+
+
+def test_hand_off_sheets(story):
+    day, night = story.of("Elm", "handoff").select("section")
+    assert words(night.h2) == "Night shift, 19 Mar 23:00 to 07:00" and marks(night) == ["fell"]
+    assert "Signs of decline" in words(night) and "Fall New" in words(night)
+    assert [words(row.th).split(" Room")[0] for row in day.select("tr")] == ["Ada Quill", "Resident not named"]
+    assert "Could not be read." in words(day)
+
+
+def test_a_timeline(story):
+    page = story.page(story.timeline("Cora Venn"))
+    assert marks(page.select_one("#messages")) == ["No falls", "wants to go home"]
+    assert "Fall: denied" in words(page) and "Could not be read. Not read by the model" in words(page)
+    assert "Quill" not in words(page)
+
+
+def test_only_changed_pages_are_made_again_and_a_removed_resident_leaves_none(story, tmp_path, monkeypatch):
+    kept = shutil.copytree(story.folder, tmp_path / "kept")
+    for name in ("mine.html", "experiment-changes.html", "residents/mine.html", "old-evaluation.html"):
+        (kept / name).write_text("<p>")
+    edited = {"marked": "She [fell](mobility) by the door."}  # the same id and the same highlight
+    later = [one | edited if one["note_id"] == "R1-c" else one for one in STORY if one["patient_id"] != "R2"]
+    later.append(message("new", "03-21 08:00", "R1", "Slept."))
+    roster, made, render = ROSTER.replace("R2,Bert Noakes,102,Elm\n", ""), [], folder.render
+
+    def spy(template, **values):
+        made.extend([values["person"]["who"]["id"]] if template == "timeline.html" else [])
+        return render(template, **values)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(folder, "render", spy)
+        Reports(tmp_path / "a", later, roster, kept, seen=[Seen("Dana", "2026-03-21T09:00:00Z", "Called the doctor")])
+    assert made == ["R1"]
+    for name in ("mine.html", "experiment-changes.html", "residents/mine.html"):
+        (kept / name).unlink()
+    fresh = Reports(tmp_path / "b", later, roster, seen=[Seen("Dana", "2026-03-21T09:00:00Z", "Called the doctor")])
+    pages, expected = ({p.relative_to(f): p.read_text() for p in f.rglob("*.html")} for f in (kept, fresh.folder))
+    assert pages == expected and not any("Noakes" in page for page in pages.values())
+    assert "Acknowledged by Dana 2026-03-21 Called the doctor" in words(fresh.of("Elm", "briefing"))
+
+
+def test_a_long_timeline_says_that_it_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr(timelines, "_MESSAGES", 2)
+    dates_alone = [message(f"n{day}", f"03-0{day} 00:00", "a/../B", "[Fell](mobility).") for day in (1, 2, 3)]
+    reports = Reports(tmp_path, [*dates_alone, message("twin", "03-03 00:00", "a/../b", "Fine.")])
+    assert "The newest 2 of 3" in words(reports.page(reports.timeline("a/../B")))
+    assert len({path.name.lower() for path in (reports.folder / "residents").iterdir()}) == 2
+    assert [words(h2) for h2 in reports.of("Elm", "handoff").select("section h2")] == ["All day, 3 March 2026"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "page", "said"),
+    [
+        ([], "index.html", "There are no notes yet"),
+        (
+            [message("1", None, "R1", "[Fell](mobility).")],
+            facility_page("Elm", "briefing"),
+            "needs messages with dates",
+        ),
+        (
+            [message("1", None, None, "Coughs.", task="visit", answers={"cough": "present"})],
+            "visit-findings.html",
+            "Cough, present: 1 note No date Coughs.",
+        ),
+        (
+            [message("1", "03-01 08:00", "P1", "[Chest pain](chief_complaint).", task="opqrst")],
+            "index.html",
+            "Elm: 1 patient",
+        ),
+    ],
+)
+def test_projects_with_less(tmp_path, messages, page, said):
+    reports = Reports(tmp_path, messages)
+    assert said in words(reports.page(page)) and reports.broken_links() == []
+
+
+def test_mistakes_lead_from_the_confusion_matrix(tmp_path):
+    example = Example("g1", "confused, fell, on Lasix", (Span(0, 8, "mentation"), Span(10, 14, "mobility")))
+    found = Outcome([Finding(0, 8, "mobility", 1), Finding(19, 24, "medication", 1)])
+    task = load_task("four_ms")
+    errors = errors_of(task, pair_up(task, [example], [found]), "test", "g")
+    stale = errors._replace(split="audit", gold_version="later")
+    reports = Reports(tmp_path, baseline("R1"), sql=metrics_sql(), errors={"v1": [errors, stale]})
+    page = reports.page("four_ms-evaluation.html")
+    assert "0.79 (0.61–0.93)" in words(page)
+    headings = [page.find(id=link["href"][1:]) for link in page.select(".grid a")]
+    assert {words(heading): marks(heading.find_next("ol")) for heading in headings} == {
+        "Found Medication where the labels have nothing 1 time": ["Lasix"],
+        "Said Mobility where the labels say Mentation 1 time": ["confused"],
+        "Missed Mobility 1 time": ["fell"],
+    }
+
+
+@given(st.text("a <&🙂\n", max_size=30), st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9)), max_size=4))
+def test_highlights_keep_the_text_whatever_their_overlap(text, extents):
+    spans = sorted((start, start + length, "x") for start, length in extents if start + length <= len(text))
+    html = str(highlighted(text, spans))
+    assert html.replace("<mark>", "").replace("</mark>", "") == Markup.escape(text)
+    marked = "".join(Markup(piece.split("</mark>")[0]).unescape() for piece in html.split("<mark>")[1:])
+    assert marked == "".join(c for i, c in enumerate(text) if any(start <= i < end for start, end, _ in spans))
+
+
+def test_a_long_note_is_cut_around_its_highlight():
+    html = highlighted("stable. " * 600 + "Seroquel" + " ok" * 600, [(4800, 4808, "medication")])
+    assert 'stable. <mark class="medication">Seroquel</mark> ok' in html
+    assert html[0] == html[-1] == "…" and len(html) < 400
+
+
+def test_the_command_and_an_earlier_day(story, tmp_path):
+    site = Site(tmp_path)
+    site.write("chartsift.toml", "")
+    assert "has not been published" in site.error("report")
+    shutil.copy(story.home.path, tmp_path / "warehouse.duckdb")
+    assert site.cli("report") == f"{tmp_path / 'reports' / 'index.html'}\n"
+    assert "from 2026-02-10 to 2026-03-20" in site.error("report", "--day", "2026-03-21")
+    assert "Leave out --day" in site.error("report", "--shareable", "--day", "2026-03-01")
+
+    def earlier(day, page):
+        assert len(site.cli("report", "--day", day).splitlines()) == 4
+        return story.page(tmp_path / "reports" / facility_page("Elm", f"{page}-{day}"))
+
+    # Nothing that was written later shows: neither the fall, nor Bert's alert.
+    assert marks(earlier(date(2026, 3, 18), "briefing").select_one("#alerts")) == ["lorazepam", "confused"]
+    assert marks(earlier(date(2026, 3, 16), "handoff")) == ["lorazepam"]
+    in_a_gap = earlier(date(2026, 3, 10), "briefing")
+    assert "No data for this week" in words(in_a_gap) and not in_a_gap.select(".tile")
+    site.cli("report")
+    assert not list(tmp_path.glob("reports/facilities/*-2026-03-1*"))

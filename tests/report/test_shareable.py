@@ -1,0 +1,158 @@
+"""An attacker reads the page, knows why cells are hidden, and solves for each small one."""
+
+import itertools
+import random
+import re
+
+import numpy as np
+from bs4 import BeautifulSoup
+from homes import Home, message
+from report.printed import HOSTILE, words
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from chartsift.meaning.settings import Surveillance
+from chartsift.report.rendering import render
+from chartsift.report.shareable import _quarter, write_shareable
+from chartsift.report.small_cells import answers_shown
+from chartsift.store.warehouse import open_warehouse
+
+# A facility's unknowns: its residents with each set of Ms, its falls, and for each M whether few have or few lack it.
+SETS = np.array(list(itertools.product((0, 1), repeat=4)))
+WIDTH, BIG = 21, 500
+COLUMNS = np.zeros((7, WIDTH))  # residents, four Ms, all four, falls
+COLUMNS[:6, :16], COLUMNS[6, 16] = [np.ones(16), *SETS.T, SETS.all(1)], 1
+DERIVED = np.vstack([COLUMNS, COLUMNS[0] - COLUMNS[1:6], COLUMNS[1:5] - COLUMNS[5]])
+
+
+def read_table(page):
+    """Rows of numbers, with None for a hidden one. A percentage or a bar must follow from the numbers beside it."""
+    rows = []
+    for row in BeautifulSoup(page, "html.parser").select("table > tr"):
+        numbers = [None if cell.text == "Hidden" else int(cell.text.split()[0]) for cell in row.select("td")]
+        for cell, number in zip(row.select("td"), numbers, strict=True):
+            for percent in re.findall(r"(\d+)%", str(cell)):
+                assert abs(int(percent) - 100 * number / numbers[0]) <= 0.5
+        rows.append(numbers)
+    return rows
+
+
+def published(truth):
+    rows = [
+        {"facility": str(i), "partial": False, "residents": n, "with_m": with_m, "with_all": with_all, "falls": falls}
+        for i, (n, *with_m, with_all, falls) in enumerate((truth @ COLUMNS.T).astype(int).tolist())
+    ]
+    quarters = [_quarter("2026 Q1", rows)]
+    return read_table(render("shareable.html", as_of=None, late=[], models=[], others=[], quarters=quarters))
+
+
+def pinned(truth, table):
+    """The true counts of 1 to 10, shown or derived, that have only one value that fits the table."""
+    size = len(truth)
+    places = [*np.eye(size), np.ones(size)]
+    rules = []
+    for index, (place, numbers) in enumerate(zip(places, table, strict=False)):
+        own = np.kron(place, COLUMNS)
+        rules += [(own[j], n, n) for j, n in enumerate(numbers) if n is not None]
+        if index < size:
+            rules.append((own[0], 1, 10 if numbers[0] is None else BIG))
+            if numbers[0] and numbers[6] is None:
+                rules.append((own[6], 0, 10))
+            for j in (j for j in range(1, 5) if numbers[j] is None):
+                side = BIG * np.kron(place, np.eye(WIDTH)[16 + j])
+                rules += [(own[j] - side, -np.inf, 10), (own[0] - own[j] + side, -np.inf, 10 + BIG)]
+    fits = LinearConstraint(*map(np.array, zip(*rules, strict=True)))
+    bounds = Bounds(0, np.tile([BIG] * 17 + [1] * 4, size))
+    true = truth.ravel()
+    open_ = [t for place in places for t in np.kron(place, DERIVED) if 1 <= t @ true <= 10]
+    found = []
+    while open_:
+        target = open_.pop()
+        for low, high in ((target @ true + 1, np.inf), (-np.inf, target @ true - 1)):
+            other = milp(
+                0 * true, constraints=[fits, LinearConstraint(target, low, high)], integrality=1, bounds=bounds
+            )
+            assert other.status in (0, 2)  # solved, or impossible
+            if other.status == 0:
+                open_ = [t for t in open_ if t @ other.x.round() == t @ true]
+                break
+        else:
+            found.append(target @ true)
+    return found
+
+
+def facility(residents, with_m, falls, draw):
+    has = np.array([draw.sample([1] * n + [0] * (residents - n), residents) for n in with_m]).T
+    return [*np.bincount(has @ [8, 4, 2, 1], minlength=16), falls, 0, 0, 0, 0]
+
+
+def random_truth(draw):
+    """Counts crowd at the edges of the rule, where a total gives most away."""
+    rows = []
+    for _ in range(draw.randint(2, 4)):
+        n = draw.choice([1, 9, 10, 11, 22, 40, 40, 100, 100])
+        edges = [k for k in (0, 1, 9, 10, 10, 10, 11, n - 11, n - 10, n - 1, n) if 0 <= k <= n]
+        with_m = [int(0.7 * n)] * 4 if draw.random() < 0.3 else draw.choices(edges, k=4)
+        rows.append(facility(n, with_m, draw.choice([0, 1, 9, 10, 10, 11, 30]), draw))
+    return np.array(rows)
+
+
+def test_no_small_count_can_be_worked_out():
+    draw, totals_over_hidden_cells = random.Random(0), 0
+    for _ in range(25):
+        table = published(truth := random_truth(draw))
+        assert pinned(truth, table) == []
+        for place, numbers in zip([*truth, truth.sum(0)], table, strict=True):
+            assert all(n in (None, true) for n, true in zip(numbers, COLUMNS @ place, strict=True))
+        totals_over_hidden_cells += sum(
+            column[-1] is not None and None in column for column in zip(*table, strict=True)
+        )
+    assert totals_over_hidden_cells > 25  # so it is not safe merely by showing nothing
+
+
+def test_the_attack_breaks_a_table_that_hides_only_small_cells():
+    draw = random.Random(0)
+    truth = np.array([facility(100, [m, 50, 50, 50], 10, draw) for m in (36, 4)])
+    table = published(truth)
+    assert [row[1] for row in table] == [36, None, None] and table[2][6] is None and pinned(truth, table) == []
+    table[2][1], table[2][6] = 40, 20
+    assert {4, 10} <= set(pinned(truth, table))
+
+
+def test_every_small_answer_has_another_value_that_gives_the_same_page():
+    pages = {}
+    for counts in itertools.product(range(25), repeat=3):
+        shown = answers_shown({answer: n for answer, n in zip("abc", counts, strict=True) if n})
+        assert not shown or min(*shown.values(), sum(counts) - sum(shown.values())) > 10
+        pages.setdefault((sum(counts), *shown.items()) if shown else (), []).append(counts)
+    for fitting in (fitting for fitting in pages.values() if max(map(max, fitting)) < 24):  # inside the search
+        for values in map(set, zip(*fitting, strict=True)):
+            assert len(values) > 1 or not 1 <= min(values) <= 10
+
+
+def test_the_page_holds_counts_and_no_text_or_ids(tmp_path):
+    messages, roster = [], "resident_id,name,room,facility\n"
+    for n in range(40):
+        text = (
+            "Zebra "
+            + "[walker](mobility) " * (n < 36)
+            + "[Lasix](medication) " * (n < 15)
+            + "[calm](mentation)" * (n < 4)
+        )
+        messages.append(message(f"NOTE{n}", "03-02 08:00", f"MRN{n}", text, author="Okoro", facility=HOSTILE))
+        answers = {"cough": "present" if n < 4 else "absent", "rash": "present" if n < 12 else "absent"}
+        messages.append(
+            message(f"VISIT{n}", "03-02 09:00", f"MRN{n}", "Zebra", task="visit", answers=answers, facility=HOSTILE)
+        )
+        roster += f"MRN{n},Ada Quill,777,\n"
+    with open_warehouse(Home(tmp_path, messages, roster).path, read_only=False) as db:
+        db.execute("update tasks set kind = 'checklist' where task = 'visit'")
+        db.execute(
+            "insert into patient_answers by name select task, note_id as patient_id, item, answer from note_answers"
+        )
+        write_shareable(db, tmp_path / "shareable.html", Surveillance())
+    html = (tmp_path / "shareable.html").read_text()
+    assert not re.search("Zebra|walker|Lasix|NOTE|VISIT|MRN|Okoro|Quill|777|<script|<a |<img", html)
+    quarter, visit = BeautifulSoup(html, "html.parser").select("table")
+    assert read_table(str(quarter)) == [[40, None, 15, None, None, None, None]] and HOSTILE in quarter.text
+    assert words(visit).endswith("Cough Hidden Rash Present 12 30% 40 Any other answer 28 70% 40")
+    assert not re.search(r"\b(?:4|36)\b", words(quarter) + words(visit))
