@@ -12,10 +12,13 @@ from sites import Site
 from chartsift.evaluate.mistakes import pair_up
 from chartsift.extract.findings import Finding, Outcome
 from chartsift.gold.example import Example, Span
+from chartsift.pipeline.reporting import keep_errors
+from chartsift.project import Project
 from chartsift.report import folder, timelines
 from chartsift.report.messages import highlighted
 from chartsift.report.rendering import facility_page
 from chartsift.report.tasks import errors_of
+from chartsift.store.warehouse import open_warehouse
 from chartsift.tasks.load import load_task
 
 
@@ -168,6 +171,36 @@ def test_mistakes_lead_from_the_confusion_matrix(tmp_path):
         "Said Mobility where the labels say Mentation 1 time": ["confused"],
         "Missed Mobility 1 time": ["fell"],
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "example", "said"),
+    [
+        ("opqrst", Example("g", "pain since noon", (Span(5, 15, "onset"),)), "Missed Onset 1 time g pain since noon"),
+        (
+            "symptoms_prediagnosis",
+            Example("g", "Queasy.", answers={"nausea": "present"}),
+            "Said Absent where the labels say Present 1 time g Queasy. Nausea",
+        ),
+    ],
+)
+def test_mistakes_of_the_other_kinds(story, tmp_path, name, example, said):
+    task, site = load_task(name), Site(tmp_path)
+    site.write("chartsift.toml", "")
+    keep_errors(Project(tmp_path), name, "v1", [errors_of(task, pair_up(task, [example], [Outcome([])]), "test", "g")])
+    with open_warehouse(shutil.copy(story.home.path, tmp_path / "warehouse.duckdb"), read_only=False) as db:
+        db.execute(metrics_sql())
+        db.execute("update tasks set task = ?, kind = ?", [name, task.kind])
+    site.cli("report")
+    assert said in words(story.page(tmp_path / "reports" / f"{name}-evaluation.html"))
+
+
+def test_a_real_run_scores_and_publishes_its_mistakes(built_site, story):
+    page = story.page(built_site.root / "reports" / "care-evaluation.html")
+    labelled = sum(int(cell.text) for row in page.select(".grid > tr")[1:] for cell in row.select("td"))
+    support = "select distinct support from metrics join tasks using (model_version) where split = 'test'"
+    assert [(labelled,)] == built_site.sql(f"{support} and scheme = 'ent_type' and label = 'micro'")
+    assert "Its mistakes" in words(page) and "this project's own labels" in words(page)
 
 
 @given(st.text("a <&🙂\n", max_size=30), st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9)), max_size=4))

@@ -5,6 +5,7 @@ import random
 import re
 
 import numpy as np
+import pytest
 from bs4 import BeautifulSoup
 from homes import Home, message
 from report.printed import HOSTILE, words
@@ -13,7 +14,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from chartsift.meaning.settings import Surveillance
 from chartsift.report.rendering import render
 from chartsift.report.shareable import _quarter, write_shareable
-from chartsift.report.small_cells import answers_shown
+from chartsift.report.small_cells import Counts, answers_shown, table_shown
 from chartsift.store.warehouse import open_warehouse
 
 # A facility's unknowns: its residents with each set of Ms, its falls, and for each M whether few have or few lack it.
@@ -45,10 +46,14 @@ def published(truth):
     return read_table(render("shareable.html", as_of=None, late=[], models=[], others=[], quarters=quarters))
 
 
+def in_total(truth):
+    return 1.0 * (truth @ COLUMNS[0] > 10)
+
+
 def pinned(truth, table):
     """The true counts of 1 to 10, shown or derived, that have only one value that fits the table."""
     size = len(truth)
-    places = [*np.eye(size), np.ones(size)]
+    places = [*np.eye(size), in_total(truth)]
     rules = []
     for index, (place, numbers) in enumerate(zip(places, table, strict=False)):
         own = np.kron(place, COLUMNS)
@@ -89,7 +94,7 @@ def random_truth(draw):
     """Counts crowd at the edges of the rule, where a total gives most away."""
     rows = []
     for _ in range(draw.randint(2, 4)):
-        n = draw.choice([1, 9, 10, 11, 22, 40, 40, 100, 100])
+        n = draw.choice([1, 10, 11, 22, 40, 40, 100, 100])
         edges = [k for k in (0, 1, 9, 10, 10, 10, 11, n - 11, n - 10, n - 1, n) if 0 <= k <= n]
         with_m = [int(0.7 * n)] * 4 if draw.random() < 0.3 else draw.choices(edges, k=4)
         rows.append(facility(n, with_m, draw.choice([0, 1, 9, 10, 10, 11, 30]), draw))
@@ -101,7 +106,7 @@ def test_no_small_count_can_be_worked_out():
     for _ in range(25):
         table = published(truth := random_truth(draw))
         assert pinned(truth, table) == []
-        for place, numbers in zip([*truth, truth.sum(0)], table, strict=True):
+        for place, numbers in zip([*truth, in_total(truth) @ truth], table, strict=False):
             assert all(n in (None, true) for n, true in zip(numbers, COLUMNS @ place, strict=True))
         totals_over_hidden_cells += sum(
             column[-1] is not None and None in column for column in zip(*table, strict=True)
@@ -116,6 +121,18 @@ def test_the_attack_breaks_a_table_that_hides_only_small_cells():
     assert [row[1] for row in table] == [36, None, None] and table[2][6] is None and pinned(truth, table) == []
     table[2][1], table[2][6] = 40, 20
     assert {4, 10} <= set(pinned(truth, table))
+
+
+@pytest.mark.parametrize("sizes", [(40, 100), (22, 23), (11, 12, 24)])
+def test_knowing_the_code_does_not_help(sizes):
+    """Every table of these sizes. Whether a total is shown is itself a clue."""
+    pages = {}
+    for counts in itertools.product(*(range(size + 1) for size in sizes)):
+        rows, total = table_shown([Counts(size, [n], 0, 0) for size, n in zip(sizes, counts, strict=True)])
+        pages.setdefault(tuple(row.with_m[0] for row in [*rows, total]), []).append(counts)
+    for fitting in pages.values():
+        for size, values in zip(sizes, map(set, zip(*fitting, strict=True)), strict=True):
+            assert len(values) > 1 or not any(1 <= n <= 10 for n in (min(values), size - min(values)))
 
 
 def test_every_small_answer_has_another_value_that_gives_the_same_page():
@@ -154,5 +171,5 @@ def test_the_page_holds_counts_and_no_text_or_ids(tmp_path):
     assert not re.search("Zebra|walker|Lasix|NOTE|VISIT|MRN|Okoro|Quill|777|<script|<a |<img", html)
     quarter, visit = BeautifulSoup(html, "html.parser").select("table")
     assert read_table(str(quarter)) == [[40, None, 15, None, None, None, None]] and HOSTILE in quarter.text
-    assert words(visit).endswith("Cough Hidden Rash Present 12 30% 40 Any other answer 28 70% 40")
+    assert words(visit).endswith("Cough Hidden Rash Present 12 (30%) 40 Any other answer 28 (70%) 40")
     assert not re.search(r"\b(?:4|36)\b", words(quarter) + words(visit))

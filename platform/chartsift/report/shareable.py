@@ -58,12 +58,12 @@ def write_shareable(db: duckdb.DuckDBPyConnection, path: Path, settings: Surveil
 
 def _quarter(quarter: str, rows: list[Row]) -> dict[str, Any]:
     known = {row["facility"]: Counts(*(row[name] for name in Counts._fields)) for row in rows if row["residents"]}
-    shown, total = table_shown([*known.values()]) if known else ([], None)
+    shown, total = table_shown([*known.values()])
     by_name = dict(zip(known, shown, strict=True))
     return {
         "quarter": quarter,
         "rows": [(row["facility"], row["partial"], by_name.get(row["facility"])) for row in rows],
-        "total": total if len(known) > 1 else None,
+        "total": total,
     }
 
 

@@ -38,13 +38,12 @@ def answers_shown(counts: Mapping[str, int]) -> dict[str, int]:
     return {answer: counts[answer] for answer in ranked[1:] if counts[answer] > SMALL}
 
 
-def table_shown(rows: Sequence[Counts]) -> tuple[list[Shown], Shown]:
-    """The facilities of one period, and their total."""
-    shown = [_row(row) for row in rows]
-    sizes = [row.residents for row in rows]
-    residents = _total(sizes, [lambda n: n <= SMALL] * len(rows))
-    if residents is None:
-        return shown, Shown(None, [None] * len(rows[0].with_m), None, None)
+def table_shown(rows: Sequence[Counts]) -> tuple[list[Shown], Shown | None]:
+    """The facilities of one period, and the total of those that are large enough to show, if there are several."""
+    shown, large = [_row(row) for row in rows], [row for row in rows if row.residents > SMALL]
+    if len(large) < 2:
+        return shown, None
+    sizes = [row.residents for row in large]
 
     def with_m(column: Sequence[int]) -> int | None:
         pooled = [(part, whole) for part, whole in zip(column, sizes, strict=True) if share(part, whole) is None]
@@ -53,10 +52,10 @@ def table_shown(rows: Sequence[Counts]) -> tuple[list[Shown], Shown]:
         return _total(column, [partial(_hidden_share, whole) for whole in sizes])
 
     return shown, Shown(
-        residents,
-        [with_m(column) for column in zip(*(row.with_m for row in rows), strict=True)],
-        None if any(row.with_all is None for row in shown) else sum(row.with_all for row in rows),
-        _total([row.falls for row in rows], [partial(_hidden_falls, whole) for whole in sizes]),
+        sum(sizes),
+        [with_m(column) for column in zip(*(row.with_m for row in large), strict=True)],
+        None if any(_row(row).with_all is None for row in large) else sum(row.with_all for row in large),
+        _total([row.falls for row in large], [lambda falls: falls <= SMALL] * len(large)),
     )
 
 
@@ -69,7 +68,7 @@ def _row(row: Counts) -> Shown:
         row.residents if row.residents > SMALL else None,
         with_m,
         row.with_all if apart else None,
-        None if _hidden_falls(row.residents, row.falls) else row.falls,
+        row.falls if min(row.residents, row.falls) > SMALL else None,
     )
 
 
@@ -77,14 +76,12 @@ def _hidden_share(whole: int, part: int) -> bool:
     return part <= whole and share(part, whole) is None
 
 
-def _hidden_falls(residents: int, falls: int) -> bool:
-    return min(residents, falls) <= SMALL
-
-
 def _total(values: Sequence[int], hides: Sequence[Callable[[int], bool]]) -> int | None:
     """`hides` says for each cell whether it could hold a value and be hidden."""
     hidden = {i for i, value in enumerate(values) if hides[i](value)}
-    can_rise = {i for i in hidden if hides[i](values[i] + 1)}
-    can_drop = {i for i in hidden if values[i] > 1 and hides[i](values[i] - 1)}
-    movable = all((i in can_rise and can_drop - {i}) or (i in can_drop and can_rise - {i}) for i in hidden)
+    # No move starts or ends at zero, so each can be undone, and the table after it passes this test too.
+    secret = {i for i in hidden if values[i]}
+    can_rise = {i for i in secret if hides[i](values[i] + 1)}
+    can_drop = {i for i in secret if values[i] > 1 and hides[i](values[i] - 1)}
+    movable = all((i in can_rise and can_drop - {i}) or (i in can_drop and can_rise - {i}) for i in secret)
     return sum(values) if not hidden or (movable and sum(values[i] for i in hidden) > SMALL) else None

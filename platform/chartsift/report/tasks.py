@@ -9,7 +9,7 @@ import duckdb
 from chartsift.evaluate.mistakes import Matrix, Pair, confusion
 from chartsift.extract.passages import around
 from chartsift.report.about import HEADLINES
-from chartsift.report.messages import Row, grouped, with_messages
+from chartsift.report.messages import Row, grouped, highlighted, with_messages
 from chartsift.store.warehouse import records
 from chartsift.tasks.task import Task
 
@@ -100,7 +100,9 @@ def changes(db: duckdb.DuckDBPyConnection, task: Row) -> dict[str, Any]:
                 {_CHANGES_SHOWN} // (select greatest(count(distinct (change, old_label, new_label)), 1) from own), 3
             )
         )
-        select picked.*, text[greatest(start_char - 59, 1):start_char] as before,
-            text[start_char + 1:end_char] as words, text[end_char + 1:end_char + 60] as after
-        from picked join notes using (note_id) order by kind_number, picked.written_at desc, note_id, start_char"""
-    return {"kinds": [*grouped(records(db, query, task["task"]), "kind_number").values()]}
+        select picked.*, text from picked join notes using (note_id)
+        order by kind_number, picked.written_at desc, note_id, start_char"""
+    rows = records(db, query, task["task"])
+    for row in rows:
+        row["words"] = highlighted(row.pop("text"), [(row["start_char"], row["end_char"], "")])
+    return {"kinds": [*grouped(rows, "kind_number").values()]}
