@@ -5,7 +5,7 @@ import os
 
 import typer
 
-from chartsift.cli import cluster, doctor, export, forget, labels, models, projects, queries, ui
+from chartsift.cli import cluster, doctor, export, forget, labels, models, projects, queries, report, ui
 from chartsift.cli.exits import to_the_end
 from chartsift.cli.output import say
 
@@ -25,6 +25,7 @@ for command in (
     ui.ui,
     queries.extract,
     queries.sql,
+    report.report,
     export.export,
     queries.lineage,
     labels.evaluate,

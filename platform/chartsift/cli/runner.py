@@ -121,16 +121,18 @@ class Runner:
     def _execute(
         self, job: str, doing: str, task: str | None = None, assets: Any = None, months: Sequence[str] = ()
     ) -> None:
+        from chartsift.resources.event_log import fewer_syncs
         from chartsift.resources.instance import TASK_TAG, range_tags
 
         say(doing + (f" ({len(months)} month{'s' * (len(months) > 1)})" if months else ""))
-        outcome = self._definitions.resolve_job_def(job).execute_in_process(
-            run_config=_QUIET,
-            instance=self._instance,
-            raise_on_error=False,
-            asset_selection=assets,
-            tags=({TASK_TAG: task} if task else {}) | (range_tags(months) if months else {}),
-        )
+        with fewer_syncs():
+            outcome = self._definitions.resolve_job_def(job).execute_in_process(
+                run_config=_QUIET,
+                instance=self._instance,
+                raise_on_error=False,
+                asset_selection=assets,
+                tags=({TASK_TAG: task} if task else {}) | (range_tags(months) if months else {}),
+            )
         for event in outcome.get_step_failure_events():
             failure = event.step_failure_data
             if failure.error and "Interrupted" in str(failure.error.cls_name):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chartsift.evaluate.mistakes import Pair, pair_up
 from chartsift.evaluate.tally import MICRO, Counts, Score, scores, shares
 from chartsift.extract.findings import Outcome
 from chartsift.extract.notes import extract_notes
@@ -21,6 +22,7 @@ class Evaluation(NamedTuple):
     notes: int
     failed: int  # left out of every score
     scores: dict[str, list[Score]]  # for the kind's baseline and for `revised`
+    pairs: list[Pair]
 
 
 def headline_counts(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runtime) -> Counts:
@@ -56,7 +58,7 @@ def evaluate(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runti
             if scheme == "candidates" and task.kind != "spans":  # these describe the reviser
                 continue
             results["revised"].append(Score(scheme, MICRO, metric, *shares(part, whole, groups), sum(whole)))
-    return Evaluation(len(scored), len(examples) - len(scored), results)
+    return Evaluation(len(scored), len(examples) - len(scored), results, pair_up(task, scored, revised))
 
 
 def _outcomes(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runtime, revise: bool) -> list[Outcome]:

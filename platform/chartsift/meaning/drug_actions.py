@@ -14,6 +14,9 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
     """The assertion and the action. A drug that is only named, or goes on as before, has no action."""
     if is_anothers(place, section):
         return "other", None
+    verb, space, drug = place.words.partition(" ")
+    if drug and any(leading.fullmatch(verb) for leading, _ in ACTIONS.values()):  # a span can start with its verb
+        place = place._replace(lead=place.lead + verb + space, before=place.before + verb + space, words=drug)
     lead, rest = _ENDS.split(place.lead)[-1], _ENDS.split(place.rest)[0]
     if section == "allergies" or CUES["allergy"].search(lead) or CUES["allergy_after"].match(rest.lstrip()):
         return "negated", None

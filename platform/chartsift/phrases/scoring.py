@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from chartsift.errors import UserError
 from chartsift.evaluate.tally import MICRO, Measure, Tally
@@ -31,6 +30,8 @@ SameMeaning = Callable[[Sequence[Pair]], list[bool]]
 def tally_phrases(
     task: PhrasesTask, examples: Sequence[Example], outcomes: Sequence[Outcome], judges: Mapping[str, SameMeaning]
 ) -> Tally:
+    from scipy.optimize import linear_sum_assignment
+
     cells = [
         (row, label, [s for s in example.spans if s.label == label], [f for f in outcome.kept if f.label == label])
         for row, (example, outcome) in enumerate(zip(examples, outcomes, strict=True))

@@ -12,7 +12,9 @@ from chartsift.learn.champion import Choice, choose_champion
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.learn.training import Trainer, part
 from chartsift.pipeline.labels import Gold, build_gold, current_gold, partners_of, stored_gold
+from chartsift.pipeline.reporting import keep_errors
 from chartsift.project import Project
+from chartsift.report.tasks import errors_of
 from chartsift.store.files import read_json, write_json
 from chartsift.store.records import EXAMPLE, frame_documents
 from chartsift.store.schema import SOURCES
@@ -95,16 +97,18 @@ def build_evaluation(project: Project, name: str) -> Entry:
     checkpoints = {c.card.version: c for c in [*_contenders(project, name), pinned(project, name)] if c}
     rows = []
     for version, checkpoint in checkpoints.items():
-        own = []
+        own, errors = [], []
         for (labels, split), examples in sets.items():
             if not examples:
                 continue
             result = evaluate(checkpoint, examples, project.runtime)
+            errors.append(errors_of(checkpoint.card.task, result.pairs, split, gold.version))
             for system, scores in result.scores.items():
                 about = (name, version, checkpoint.card.stage, labels, split, system, gold.version)
                 own += [(*about, *score, result.notes, result.failed) for score in scores]
         # Kept by version, so that a checkpoint's last scores outlive its turn as a contender.
         project.kept.put(f"{name}/metrics/{version}", SOURCES["metrics"].frame(own), inputs)
+        keep_errors(project, name, version, errors)
         rows += own
     facts = {
         "checkpoints": len(checkpoints),
@@ -152,6 +156,7 @@ def _tidy(project: Project, name: str, champion: str, contenders: set[str]) -> N
     for version in [v for v in own if v not in served and v not in contenders][:-_SPARE_CHECKPOINTS]:
         project.shelf.remove(version)
         project.kept.drop(f"{name}/metrics/{version}")
+        project.store.drop(f"{name}/errors/{version}")
 
 
 FAST_STEPS = {

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import polars as pl
 from filelock import FileLock
 
-from chartsift.hashing import code_hash, digest, file_hash
+from chartsift.hashing import code_hash, digest, file_hash, package_hash
 from chartsift.pipeline.answers import answer_tables
 from chartsift.pipeline.intake import months_of
 from chartsift.pipeline.labels import stored_gold
 from chartsift.pipeline.months import sectioned
 from chartsift.pipeline.overrides import overrides
 from chartsift.pipeline.plan import published_versions, version_to_publish
+from chartsift.pipeline.reporting import publish_reports
 from chartsift.pipeline.surveillance import surveillance_entries, surveillance_inputs
 from chartsift.project import Project
-from chartsift.report.pages import write_reports
 from chartsift.store.files import replacing, write_json
 from chartsift.store.schema import SOURCES
 from chartsift.store.sql_models import files_read, sql_models
@@ -57,7 +57,11 @@ def _edition(project: Project) -> Edition:
         if silver and silver.facts["labels"]:
             entries["silver_labels"].append(project.kept.need(f"{silver.facts['labels']}/trail"))
     models = [(m.sql, m.fault, [file_hash(f) for f in files_read(m, project.root)]) for m in sql_models(project.sql)]
-    code = code_hash("pipeline/*.py", "store/*.py", "report/**/*", "checklist/roll_up.py")
+    code = (
+        package_hash(),
+        code_hash("report/templates/*"),
+        [file_hash(f) for f in project.root.glob("acknowledgements.csv")],
+    )
     contents = {source: [entry.version for entry in own] for source, own in entries.items() if own}
     return Edition(versions, entries, digest(versions, contents, learned, models, code, surveillance_inputs(project)))
 
@@ -78,7 +82,7 @@ def publish(project: Project) -> tuple[Entry, dict[str, Built]]:
             built = build_warehouse(draft, sql_models(project.sql), _files(project, edition), project.warehouse)
             with open_warehouse(draft) as db:
                 prefer_built_in(db)
-                write_reports(db, project.reports)
+                publish_reports(project, db)
             # A log that a writer left beside the old file would make the new one unopenable.
             project.warehouse.with_name(f"{project.warehouse.name}.wal").unlink(missing_ok=True)
         write_json(project.state / "published.json", published_versions(project) | edition.versions)

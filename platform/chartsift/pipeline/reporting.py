@@ -1,5 +1,6 @@
 """Gives the reports what the warehouse does not hold: settings, models' mistakes, and who has seen an alert."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -16,9 +17,11 @@ from chartsift.report.briefing import Acknowledgements
 from chartsift.report.pages import write_earlier, write_reports
 from chartsift.report.shareable import write_shareable
 from chartsift.report.tasks import Errors
+from chartsift.review.acknowledgements import read_acknowledgements
 from chartsift.store.records import documents_frame, frame_documents
 from chartsift.store.warehouse import open_warehouse, prefer_built_in
 
+log = logging.getLogger(__name__)
 _ERRORS = TypeAdapter(Errors)
 
 
@@ -63,7 +66,11 @@ def report_shareable(project: Project) -> Path:
 
 
 def _acknowledgements(project: Project) -> Acknowledgements:
-    return {}
+    try:
+        return read_acknowledgements(project.root)
+    except UserError as error:  # a slip in this file must not hold back new alerts
+        log.warning("Alerts are shown as not yet seen. %s", error)
+        return {}
 
 
 @contextmanager
