@@ -111,7 +111,8 @@ def is_past(place: Place) -> bool:
         return False
     before = _own_phrase(place)
     triggers = (TRIGGERS["past"][0], CUES["history"])
-    return any(p.search(before) for p in triggers) or _follows("past", place) or _near(CUES["long_ago"], place.tail)
+    long_ago = CUES["long_ago"].search(place.words) or _near(CUES["long_ago"], place.tail)
+    return bool(long_ago) or any(p.search(before) for p in triggers) or _follows("past", place)
 
 
 def _is_current(place: Place) -> bool:

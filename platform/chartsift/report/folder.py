@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from chartsift.hashing import code_hash, digest
 from chartsift.report.rendering import render
-from chartsift.store.files import write_text
 
 _SEAM = "<!--stamp-->"  # either side of a stamp's parts in page.html; a user's text is escaped, so it cannot hold one
 _OURS = re.compile(
@@ -40,16 +39,15 @@ class Folder:
         """Whether the page is there with this content. If so, its stamp is brought up to date."""
         opening = _opening(content)
         try:
-            with (self.root / name).open(encoding="utf-8", errors="replace", newline="") as file:
-                first = file.readline()
-                if first == f"{opening}{stamp.version}-->\n":
-                    self._made.add(name)
-                    return True
-                parts = file.read().split(_SEAM) if first.startswith(opening) else []
+            first, _, page = (self.root / name).read_bytes().decode(errors="replace").partition("\n")
         except FileNotFoundError:
             return False
-        if len(parts) != 5:
+        parts = page.split(_SEAM)
+        if not first.startswith(opening) or len(parts) != 5 or not page.rstrip().endswith("</html>"):
             return False
+        if first == f"{opening}{stamp.version}-->":
+            self._made.add(name)
+            return True
         parts[1], parts[3] = stamp.top, stamp.bottom
         self._save(name, f"{opening}{stamp.version}-->\n{_SEAM.join(parts)}")
         return True
@@ -62,9 +60,14 @@ class Folder:
                     path.unlink(missing_ok=True)
 
     def _save(self, name: str, page: str) -> Path:
+        """Not synced, which takes longer than all the rest: `reuse` takes no page that a power cut left in part."""
         self._made.add(name)
-        write_text(path := self.root / name, page)
-        return path
+        path = self.root / name
+        for folder in (self.root, path.parent):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        (draft := path.with_name(".page")).touch(0o600)
+        draft.write_text(page, encoding="utf-8", newline="")
+        return draft.replace(path)
 
 
 def _opening(content: object) -> str:
