@@ -5,7 +5,7 @@ from chartsift.checklist.bags import read_examples
 from chartsift.checklist.scoring import Inference, tally_answers
 from chartsift.checklist.teaching import suspect_answers, teach
 from chartsift.checklist.themes import find_themes, measure_rule, never_found
-from chartsift.checklist.tuning import drills_of, reader_for
+from chartsift.checklist.tuning import drills_of, reader_for, with_shots
 from chartsift.config import default_config
 from chartsift.evaluate.tally import Measure
 from chartsift.extract.findings import Finding, Outcome, Unit
@@ -169,3 +169,23 @@ def test_tasks_share_one_adapter_that_learns_nothing_either_holds_out(tmp_path, 
     )
     assert first.weights == second.weights
     assert lessons == [{"a": ["1"], "b": ["3"]}]
+
+
+def test_with_no_epochs_gold_gives_worked_examples_to_the_untuned_model(tmp_path):
+    task = make_task(strategy={"examples": "random"}, search={"nearest": 0}, training={"first": {"epochs": 0}})
+    runtime, model, adapters = small_runtime(), Scripted(), []
+    runtime.language = lambda name, adapter=None, revision=None: adapters.append(adapter) or model
+    checkpoint = Trainer(task, runtime, Shelf(tmp_path), [labelled("gold")]).from_gold()
+    units, kind = [Unit("Cough today.", "new")], Checklist()
+    kind.revise(checkpoint, units, kind.propose(checkpoint, units, runtime), runtime)
+    assert "Cough gold." in model.asked[-1].prompt and set(adapters) == {None}
+
+
+@pytest.mark.parametrize(("characters", "shots"), [(1600, 0), (2500, 1), (24_000, 5)])
+def test_worked_examples_fill_the_prompt_and_no_more(characters, shots):
+    strategy = {"read": "section", "examples": "random", "prompt_characters": characters}
+    gold = [Example(str(n), f"Day {n}. " + "Coughs a lot. " * 60, answers={"cough": "present"}) for n in range(8)]
+    model = Scripted()
+    with_shots(make_reader(make_task(strategy=strategy), model), gold[1:]).read([Unit(gold[0].text, "0")])
+    prompt = model.asked[-2].prompt
+    assert len(prompt) <= characters and prompt.count("Day ") == shots + 1

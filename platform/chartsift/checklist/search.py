@@ -14,7 +14,6 @@ from chartsift.notes.sentences import split_sentences
 from chartsift.tasks.checklist_schema import ChecklistTask
 
 _SENTENCE_CHARS = 500
-_WINDOW_CHARS = 900  # with its question, inside the 512 tokens of the smallest model
 _OVERLAP_WORDS = 8
 
 
@@ -22,7 +21,8 @@ def find_evidence(task: ChecklistTask, units: Sequence[Unit], retriever: Retriev
     """A sentence with a cue has no score. One found by meaning has its similarity, and is not `tagged`."""
     extents = [sentences(unit.text) if task.reads(unit.section) else [] for unit in units]
     if task.strategy.read == "section":
-        return [[Candidate(*window, item, None) for window in _windows(row) for item in task.items] for row in extents]
+        windows = [_windows(row, task.strategy.window_characters) for row in extents]
+        return [[Candidate(*window, item, None) for window in row for item in task.items] for row in windows]
     texts = [[one_line(unit.text[a:b]) for a, b in row] for unit, row in zip(units, extents, strict=True)]
     similarities = _similarities(task, units, texts, retriever)
     return [_candidates(task, *row) for row in zip(extents, texts, similarities, strict=True)]
@@ -41,10 +41,10 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return parts
 
 
-def _windows(extents: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def _windows(extents: Sequence[tuple[int, int]], most: int) -> list[tuple[int, int]]:
     windows: list[tuple[int, int]] = []
     for start, end in extents:
-        if windows and end - windows[-1][0] <= _WINDOW_CHARS:
+        if windows and end - windows[-1][0] <= most:
             start = windows.pop()[0]
         windows.append((start, end))
     return windows

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from chartsift.checklist.prompts import Case, Shot
+from chartsift.checklist.prompts import Case, Shot, steps
 from chartsift.hashing import unit_hash
 from chartsift.models.retriever import Retriever
 from chartsift.store.files import read_json, write_json
 from chartsift.tasks.checklist_schema import ChecklistTask
 
 _FILE = "shots.json"
-_SHOT_CHARS = 1200  # of all a prompt's examples together
 
 
 def save_shots(shots: Sequence[Shot], folder: Path) -> None:
@@ -50,11 +49,19 @@ def pick_shots(
             asked = retriever.embed([cases[p].text for p in places], [cases[p].owner for p in places])
             nearness = asked @ retriever.embed([shot.case.text for shot in own]).T
         for place, row in zip(places, nearness, strict=True):
-            case, room = cases[place], _SHOT_CHARS - len(cases[place].text)
+            case, room = cases[place], _room(task, cases[place], [])
             for shot in (own[index] for index in np.argsort(-row, kind="stable")):
                 if len(picked[place]) == task.strategy.shots:
                     break
-                if shot.case.owner != case.owner and shot.case.text != case.text and len(shot.case.text) <= room:
-                    picked[place].append(shot)
-                    room -= len(shot.case.text)
+                if shot.case.owner != case.owner and shot.case.text != case.text and len(shot.case.text) < room:
+                    if (left := _room(task, case, [*picked[place], shot])) >= 0:
+                        picked[place].append(shot)
+                        room = left
+                    else:  # no text as long as this one fits
+                        room = len(shot.case.text)
     return picked
+
+
+def _room(task: ChecklistTask, case: Case, shots: Sequence[Shot]) -> int:
+    """Each example repeats the question and its options, so the whole prompt is measured."""
+    return task.strategy.prompt_characters - max(len(question.prompt) for question in steps(task, case, shots))

@@ -13,9 +13,9 @@ from chartsift.checklist.prompts import Shot, mapped_prompt, mapped_reply
 from chartsift.checklist.reader import Reader
 from chartsift.checklist.shots import clusters
 from chartsift.gold.example import Example
+from chartsift.models.adapters import adapter_in
 from chartsift.models.drills import Choice, Course, Drill, Recital
 from chartsift.models.hub import resolve
-from chartsift.models.local import ADAPTER_FILES
 from chartsift.models.runtime import Runtime
 from chartsift.tasks.checklist_schema import AdapterRecipe, ChecklistTask
 
@@ -25,7 +25,7 @@ _LARGEST_BAG = 4
 def reader_for(task: ChecklistTask, runtime: Runtime, model: str | None = None, adapter: Path | None = None) -> Reader:
     name = model or runtime.settings.language
     retriever, mention = runtime.retriever(runtime.settings.retriever), task.strategy.mention_model or name
-    return Reader(task, retriever, runtime.language(name, adapter), runtime.language(mention))
+    return Reader(task, retriever, runtime.language(name, adapter_in(adapter)), runtime.language(mention))
 
 
 def with_shots(reader: Reader, examples: Sequence[Example]) -> Reader:
@@ -83,8 +83,10 @@ def train_adapter(
 ) -> None:
     """One adapter for one task or several, shuffled together, with the first task's seed and rank.
 
-    It goes on from `start` if that holds an adapter.
+    It goes on from `start` if that holds an adapter. With no epochs, `folder` stays empty and the model untuned.
     """
+    if not recipe.epochs:
+        return
     from chartsift.models.lora import AdapterTrainer
 
     drills = [
@@ -93,9 +95,8 @@ def train_adapter(
         for drill in drills_of(with_shots(reader_for(task, runtime), examples), examples)
     ]
     training, settings = lessons[0][0].training, runtime.settings
-    earlier = start if start and (start / ADAPTER_FILES[0]).exists() else None
     course = Course(drills, recipe, training.seed, training.rank)
-    AdapterTrainer(resolve(settings.language), settings.device, settings.four_bit, course, earlier).train(folder)
+    AdapterTrainer(resolve(settings.language), settings.device, settings.four_bit, course, adapter_in(start)).train(folder)
 
 
 def _likeliest(reader: Reader, bag: Bag) -> Bag:

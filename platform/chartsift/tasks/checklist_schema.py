@@ -68,6 +68,9 @@ class Strategy(Settings):
     mention_model: str | None = None  # the first of two models; the untuned language model unless set
     examples: Literal["none", "random", "nearest", "errors"] = "none"
     shots: int = Field(default=5, ge=1)
+    # Both suit the 512 tokens of the smallest models.
+    window_characters: int = Field(default=900, ge=1)  # a longer section is read in parts
+    prompt_characters: int = Field(default=1600, ge=1)  # worked examples that would pass this are left out
     rules: bool = True  # whether prompts carry `include` and `exclude`
 
     @model_validator(mode="after")
@@ -109,7 +112,7 @@ class Scheme(Settings):
 
 class AdapterRecipe(Settings):
     rate: float = Field(default=1e-3, gt=0)
-    epochs: int = Field(default=2, ge=1)
+    epochs: int = Field(default=2, ge=0)  # with none, gold gives worked examples only
     batch: int = Field(default=8, ge=1)
     keep: Literal["last"] = "last"
 

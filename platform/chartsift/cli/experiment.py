@@ -1,0 +1,108 @@
+"""The `experiment` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from chartsift.cli.output import JsonOption, ProjectOption, print_table, say, show
+from chartsift.errors import UserError
+
+if TYPE_CHECKING:
+    from chartsift.experiments.study import Experiment
+
+
+def experiment(
+    file: Annotated[
+        str, typer.Argument(help="A YAML file, a manifest, or one of four_ms, mobility, opqrst and playbook.")
+    ],
+    project: ProjectOption = Path(),
+    small: Annotated[bool, typer.Option("--small", help="The file's small size, to see that it runs.")] = False,
+    gold: Annotated[
+        list[str] | None, typer.Option(metavar="[TASK=]PATH", help="Labels to use in place of the project's.")
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="Run the file on another task of the same kind.")] = None,
+    remeasure: Annotated[bool, typer.Option("--remeasure", help="Read and time the scored notes anew.")] = False,
+    print_only: Annotated[bool, typer.Option("--print", help="Print the file, to copy it, and run nothing.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare variants of a task's method, and write a report. No champion or table changes."""
+    from chartsift.cli.runner import Runner
+    from chartsift.config import read_settings_text
+    from chartsift.experiments.files import find_file, read_plan
+    from chartsift.experiments.study import Experiment
+    from chartsift.project import Project
+
+    path = find_file(file)
+    if print_only:
+        show(read_settings_text(path).rstrip())
+        return
+    site = Project(project)
+    study = Experiment(site, *read_plan(site, path, small, task, dict(map(_labels, gold or []))), remeasure)
+    runner = Runner(site)
+    runner.notes()  # labels may name notes, and silver labels are made from them
+    runner.stop_on_errors()
+    _materialize(study)
+    if as_json:
+        print(study.file("json").read_text(encoding="utf-8"))
+    else:
+        _print_results(study)
+    for line in [*study.notices, f"Report: {study.file('html')}", f"Manifest: {study.file('json')}"]:
+        say(line)
+    if study.failures:
+        raise UserError("\n".join(f"{arm} did not run: {why}" for arm, why in study.failures.items()))
+
+
+def _labels(given: str) -> tuple[str, Path]:
+    name, equals, path = given.partition("=")
+    return (name, Path(path).expanduser()) if equals and name.isidentifier() else ("", Path(given))
+
+
+def _materialize(study: "Experiment") -> None:
+    """The report has a run of its own, so that one arm's failure does not cost the others' results."""
+    import dagster as dg
+
+    from chartsift.assets.experiments import experiment_assets
+    from chartsift.resources.instance import LANE_TAG, dagster_home
+    from chartsift.resources.project import ProjectResource
+
+    data, *arms, report = assets = experiment_assets(study)
+    instance = dg.DagsterInstance.from_config(str(dagster_home(study.project)))
+
+    def run(*selection: dg.AssetsDefinition) -> dict[str, str]:
+        outcome = dg.materialize(
+            assets,
+            selection=selection,
+            instance=instance,
+            resources={"project": ProjectResource(root=str(study.project.root))},
+            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+            tags={LANE_TAG: "experiment"},
+            raise_on_error=False,
+        )
+        told = {str(e.step_key): e.step_failure_data.user_failure_data for e in outcome.get_step_failure_events()}
+        if not all(told.values()):  # every fault of a step is told, so this one was stopped
+            raise KeyboardInterrupt
+        return {step: str(failure.description) for step, failure in told.items() if failure}
+
+    failed = run(data, *arms)
+    names = {asset.op.name: arm.name for asset, arm in zip(arms, study.plan.arms, strict=True)}
+    study.failures = {names[step]: why for step, why in failed.items() if step in names}
+    if faults := failed if not study.trials else run(report):
+        raise UserError("\n".join(dict.fromkeys(faults.values())))
+
+
+def _print_results(study: "Experiment") -> None:
+    def cell(value: float | None, low: float | None, high: float | None, form: str = ".3f") -> str:
+        return "-" if value is None else format(value, form) + ("" if low is None else f" ({low:.2f} to {high:.2f})")
+
+    rows = []
+    for result in study.results:
+        f1 = {s.scheme: cell(s.value, s.low, s.high) for s in result.scores if (s.label, s.metric) == ("micro", "f1")}
+        costs = [f"{result.seconds:.1f}", f"{result.memory / 1e9:.2f}"]
+        rows.append([result.arm, result.notes, result.failed, *(f1.get(s, "-") for s in study.schemes), *costs])
+    print_table(["variant", "texts", "failed", *(f"F1 {scheme}" for scheme in study.schemes), "seconds", "GB"], rows)
+    if first := [c for c in study.comparisons if c.scheme == study.schemes[0]]:
+        print_table(
+            ["family", "variant", "against", f"difference in F1 {study.schemes[0]}", "p, Holm"],
+            ([c.family, c.arm, c.baseline, cell(c.gain, c.low, c.high, "+.3f"), c.p_holm] for c in first),
+        )

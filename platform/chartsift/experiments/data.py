@@ -1,0 +1,137 @@
+"""A study's labelled and unlabelled texts, and their division into folds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from chartsift.errors import UserError
+from chartsift.experiments.plan import Plan
+from chartsift.experiments.schema import Sample
+from chartsift.gold.annotators import merge_annotators
+from chartsift.gold.example import ADJUDICATION, Example, Split
+from chartsift.gold.read import read_gold
+from chartsift.gold.split import HeldOut, assign_splits
+from chartsift.hashing import digest, unit_hash
+from chartsift.kinds import kind_of
+from chartsift.pipeline.intake import find_notes
+from chartsift.pipeline.labels import Gold, current_gold
+from chartsift.pipeline.pool import unlabelled_notes
+from chartsift.project import Project
+from chartsift.tasks.task import Task
+
+_VALIDATION = 0.15  # of the patients that a fold leaves to learn from
+
+
+class Labels(NamedTuple):
+    adjudicated: list[Example]
+    original: list[Example]  # as the label files have them
+
+
+class Data(NamedTuple):
+    labels: dict[str, Labels]  # by task
+    pool: list[Example]  # unlabelled passages
+    folds: list[dict[str, Split]]  # each moves patients to another split; without cross-validation, one moves none
+    scored: list[list[Example]]  # by fold
+
+    @property
+    def examples(self) -> list[Example]:
+        return [example for fold in self.scored for example in fold]
+
+    def gold(self, task: str, fold: int, adjudicated: bool) -> list[Example]:
+        moves, labels = self.folds[fold], self.labels[task]
+        own = labels.adjudicated if adjudicated else labels.original
+        return [replace(e, split=moves.get(e.group, e.split)) if _learnable(e) else e for e in own]
+
+    def fingerprint(self) -> dict[str, tuple[int, str]]:
+        """For each set of texts, their number and a hash of texts, labels and patients."""
+        sets = {"unlabelled passages": self.pool}
+        for task, labels in self.labels.items():
+            sets |= {f"{task} {s}": [e for e in labels.adjudicated if e.split == s] for s in get_args(Split)}
+            if labels.original != labels.adjudicated:
+                sets[f"{task} before decisions"] = labels.original
+        return {name: (len(own), digest(sorted(map(_identity, own)))) for name, own in sets.items() if own}
+
+
+def gather(project: Project, plan: Plan) -> Data:
+    study = plan.study
+    every = {name: _read(project, plan, name) for name in plan.tasks}
+    labels = {name: _sampled(own, study.sample) for name, own in every.items()}
+    gold = labels[study.task].adjudicated
+    if study.folds:
+        # A label that a model chose for review would flatter or wrong that model.
+        usable = [example for example in gold if _learnable(example) and example.annotator != ADJUDICATION]
+        folds = grouped_folds([example.group for example in usable], study.folds)
+        scored = [[example for example in usable if moves.get(example.group) == "test"] for moves in folds]
+    else:
+        folds, scored = [{}], [[example for example in gold if example.split == "test"]]
+    if not all(scored):
+        lack = f"too few patients for {study.folds} folds" if study.folds else "no test labels"
+        raise UserError(f"`{study.task}` has {lack}. Add gold to gold/{study.task}/, or name a file with --gold.")
+    data = Data(labels, [], folds, scored)
+    if any(arm.method.stage == "silver" for arm in plan.arms):
+        known = [example for own in every.values() for example in own.adjudicated]
+        passages = _unlabelled(project, plan.scored_by.task, known, data.examples)
+        data.pool.extend(islice((passage for passage in passages if _fits(passage, study.sample)), study.pool))
+    return data
+
+
+def _unlabelled(project: Project, task: Task, gold: list[Example], scored: Sequence[Example]) -> Iterator[Example]:
+    """Under cross-validation every scored patient is held out, so that one pool serves all folds."""
+    kind, held_out = kind_of(task), HeldOut([*gold, *(replace(example, split="test") for example in scored)])
+    seen = {piece.text for example in gold for piece in kind.pieces(example)}
+    for note in unlabelled_notes(project, Gold(task, gold, [], [], [], [], "")):
+        if not (held_out.reserves_patient(note) or held_out.holds(note)):
+            fresh = {piece.text: piece for piece in kind.pieces(note) if piece.text not in seen}
+            seen.update(fresh)
+            yield from fresh.values()
+
+
+def grouped_folds(groups: Sequence[str], count: int) -> list[dict[str, Split]]:
+    """Each patient is scored in one fold. Some of the rest validate, and the others train."""
+    order = sorted(set(groups), key=partial(unit_hash, "fold"))
+    folds = []
+    for fold in range(count):
+        rest = [group for place, group in enumerate(order) if place % count != fold]
+        rest.sort(key=partial(unit_hash, "validation", fold))
+        moves: dict[str, Split] = dict.fromkeys(order, "test")
+        for place, group in enumerate(rest):
+            moves[group] = "validation" if place < round(_VALIDATION * len(rest)) else "train"
+        folds.append(moves)
+    return folds
+
+
+def _read(project: Project, plan: Plan, name: str) -> Labels:
+    given = plan.study.gold.get(name)
+    if given and not Path(given).exists():
+        raise UserError(f"{given} does not exist. Name the labels with --gold {name}=PATH.")
+    found = read_gold(Path(given) if given else project.gold(name), plan.tasks[name], partial(find_notes, project))
+    original = assign_splits(merge_annotators(found).examples)
+    return Labels(original if given else current_gold(project, name).examples, original)
+
+
+def _sampled(labels: Labels, sample: Sample) -> Labels:
+    """The same texts whatever their labels, so that decisions do not move the sample."""
+
+    def key(example: Example) -> tuple[str, str, str]:
+        return example.note_id, example.section or "", example.text
+
+    kept: set[tuple[str, str, str]] = set()
+    for split in get_args(Split):
+        own = [key(e) for e in labels.adjudicated if e.split == split and _fits(e, sample)]
+        kept.update(sorted(own, key=partial(unit_hash, "sample"))[: getattr(sample, split, None)])
+    return Labels(*(sorted((e for e in own if key(e) in kept), key=key) for own in labels))
+
+
+def _fits(example: Example, sample: Sample) -> bool:
+    return sample.characters is None or len(example.text) <= sample.characters
+
+
+def _learnable(example: Example) -> bool:
+    return example.split in ("train", "validation")
+
+
+def _identity(example: Example) -> str:
+    return digest(example.content, example.group, example.facility, example.written, dict(example.accepted))

@@ -1,0 +1,56 @@
+"""Finds and reads experiment files: the shipped ones, a site's own, and manifests."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from chartsift.config import validate
+from chartsift.errors import UserError
+from chartsift.experiments.manifest import Manifest, read_manifest
+from chartsift.experiments.plan import SITE_ONLY, Plan, tasks_named
+from chartsift.experiments.schema import Study
+from chartsift.project import Project
+from chartsift.tasks.load import overlay, read_yaml
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+def find_file(name: str) -> Path:
+    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
+    if (path := Path(name).expanduser()).is_file():
+        return path
+    if name not in shipped:
+        raise UserError(f"{name} is no file. Check the path, or name a shipped experiment: {', '.join(shipped)}.")
+    return shipped[name]
+
+
+def read_plan(
+    project: Project, path: Path, small: bool = False, task: str | None = None, gold: Mapping[str, Path] | None = None
+) -> tuple[Plan, Manifest | None]:
+    """With the manifest, if the file is one. In `gold`, the empty name stands for the experiment's own task."""
+    earlier = read_manifest(path) if path.suffix.lower() == ".json" else None
+    if earlier and (small or task):
+        raise UserError(f"{path.name} is a manifest, which fixes the task and the size. Drop --small and --task.")
+    study = earlier.study if earlier else _read_study(path, small, task)
+    labels = {name: path.parent / Path(place).expanduser() for name, place in study.gold.items()}
+    labels |= {name or study.task: place for name, place in (gold or {}).items()}
+    if stray := sorted(name for name in gold or {} if name and name not in tasks_named(study)):
+        raise UserError(f"--gold names `{stray[0]}`, which {path.name} does not use.")
+    study = study.model_copy(update={"gold": {name: str(place.resolve()) for name, place in labels.items()}})
+    if earlier:
+        name = earlier.name.removesuffix("-rerun") + "-rerun"  # so that the manifest is not overwritten
+        models = earlier.models | project.config.models.model_dump(include=SITE_ONLY)
+        plan = Plan(name, path.name, study, earlier.tasks, models, project.root)
+    else:
+        name = "-".join(filter(None, [path.stem, task, "small" * small]))
+        tasks = {own: project.task(own) for own in tasks_named(study)}
+        plan = Plan(name, path.name, study, tasks, project.config.models.model_dump(), project.root)
+    plan.families  # noqa: B018  (checks every variant and comparison before any is run)
+    return plan, earlier
+
+
+def _read_study(path: Path, small: bool, task: str | None) -> Study:
+    given = read_yaml(path, path.name, "`task:` and `variants:`")
+    smaller = given.pop("small", None)
+    if small and not isinstance(smaller, dict):
+        raise UserError(f"{path.name} has no small size. Add the changes under `small:`, or drop --small.")
+    return validate(Study, (overlay(given, smaller) if small else given) | ({"task": task} if task else {}), path.name)

@@ -1,0 +1,66 @@
+"""A study's record: enough to run it again, and to tell whether anything has changed. It holds no note text."""
+
+import json
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_serializer
+
+from chartsift.config import read_settings_text, validate
+from chartsift.errors import UserError
+from chartsift.experiments.schema import Study
+from chartsift.hashing import package_hash
+from chartsift.tasks.schema import Settings
+from chartsift.tasks.task import Task
+
+_LIBRARIES = ("chartsift", "torch", "transformers", "peft", "sentence-transformers", "nervaluate", "scipy")
+
+
+class Manifest(Settings):
+    name: str
+    created_at: str
+    study: Study
+    tasks: dict[str, Task]
+    models: dict[str, Any]
+    data: dict[str, tuple[int, str]]  # for each set of texts, their number and their hash
+    revisions: dict[str, str]  # of the models that ran
+    environment: dict[str, str]
+    results: dict[str, Any] = Field(default_factory=dict)
+
+    @field_serializer("study")
+    def _as_given(self, study: Study) -> dict[str, Any]:
+        """A key that a variant leaves out is inherited, so writing its default would change the study."""
+        return study.model_dump(mode="json", exclude_unset=True)
+
+    def data_changes(self, data: dict[str, tuple[int, str]]) -> list[str]:
+        pairs = {name: (self.data.get(name, (0, "")), data.get(name, (0, ""))) for name in self.data | data}
+        return [
+            f"The data differs from the manifest's: {name} had {then[0]} texts, and has {now[0]}"
+            + (" with other words, labels or patients." if then[0] == now[0] else ".")
+            for name, (then, now) in pairs.items()
+            if then != now
+        ]
+
+    def changes(self, new: "Manifest") -> list[str]:
+        then, now = self.revisions | self.environment, new.revisions | new.environment
+        moved = [name for name in then if now.get(name, then[name]) != then[name]]
+        return self.data_changes(new.data) + [f"{name} was {then[name]}, and is {now[name]}." for name in moved]
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        given = json.loads(read_settings_text(path))
+    except json.JSONDecodeError as error:
+        raise UserError(f"{path.name}, line {error.lineno}: not JSON. Use the manifest as it was written.") from None
+    if not isinstance(given, dict) or "study" not in given:
+        raise UserError(f"{path.name} is no manifest. Name reports/experiment-NAME.json, or a YAML file.")
+    return validate(Manifest, given, path.name)
+
+
+def environment() -> dict[str, str]:
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    libraries = {name: version(name) for name in _LIBRARIES}
+    return {"machine": machine, "python": platform.python_version(), **libraries, "chartsift's code": package_hash()}

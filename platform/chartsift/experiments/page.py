@@ -1,0 +1,44 @@
+"""An experiment's report, as one self-contained page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from chartsift.evaluate.tally import MICRO, RESAMPLES
+from chartsift.experiments.plan import Plan
+from chartsift.experiments.results import Comparison, Result
+from chartsift.report import charts
+
+
+def render_page(
+    plan: Plan, schemes: Sequence[str], results: Sequence[Result], comparisons: Sequence[Comparison], **values: Any
+) -> str:
+    scores = {(result.arm, *score[:3]): score for result in results for score in result.scores}
+
+    def f1_chart(scheme: str) -> str:
+        rows = ((result.arm, scores.get((result.arm, scheme, MICRO, "f1"))) for result in results)
+        points = [charts.Estimate(arm, s.value, s.low, s.high) for arm, s in rows if s and s.value is not None]
+        return charts.estimates(points, f"F1, {scheme}", limits=(0, 1))
+
+    def gain_chart(rows: Sequence[Comparison]) -> str:
+        points = [charts.Estimate(f"{row.arm} − {row.baseline}", row.gain, row.low, row.high) for row in rows]
+        return charts.estimates(points, f"Difference in F1, {rows[0].scheme}", reference=0)
+
+    pages = Environment(loader=PackageLoader("chartsift.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return pages.get_template("experiment.html").render(
+        plan=plan,
+        arms={arm.name: arm for arm in plan.arms},
+        schemes=schemes,
+        other_schemes=[s for s in dict.fromkeys(scheme for _, scheme, _, _ in scores) if s not in schemes],
+        labels=[MICRO, *plan.scored_by.task.labels],
+        results=results,
+        scores=scores,
+        comparisons=comparisons,
+        f1_chart=f1_chart,
+        gain_chart=gain_chart,
+        time_chart=charts.bars({result.arm: result.seconds for result in results}, "Seconds to read the scored texts"),
+        resamples=RESAMPLES,
+        runs_to=None,
+        **values,
+    )

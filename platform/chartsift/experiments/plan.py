@@ -1,0 +1,117 @@
+"""From an experiment file to its arms: each variant, or each cell of its grid, with every setting resolved."""
+
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chartsift.config import ModelSettings, validate
+from chartsift.errors import UserError
+from chartsift.experiments.schema import Method, Study
+from chartsift.tasks.load import overlay
+from chartsift.tasks.task import Task
+
+_SHARED = set(Method.model_fields)
+SITE_ONLY = {"servers", "allowed_hosts"}  # files are passed around, and must not say where notes may be sent
+
+
+class Arm(NamedTuple):
+    name: str
+    variant: str
+    description: str
+    method: Method
+    task: Task
+    partners: tuple[Task, ...]
+    models: ModelSettings
+
+
+class Plan(NamedTuple):
+    name: str
+    file: str  # for messages
+    study: Study
+    tasks: Mapping[str, Task]  # as they are before the study's changes
+    models: dict[str, Any]  # likewise
+    root: Path  # the project's, from which model folders are named
+
+    @property
+    def scored_by(self) -> Arm:
+        """The settings at the top of the file, so that no variant is scored by rules of its own."""
+        return self._arm("", "", "", self.study.model_dump(include=_SHARED), self.file)
+
+    @property
+    def arms(self) -> list[Arm]:
+        given: dict[str, dict[str, Any]] = {}
+        arms = []
+        for name, variant in self.study.variants.items():
+            place = f"{self.file}, variant `{name}`"
+            if variant.like and variant.like not in given:
+                raise UserError(f"{place}: `like` names `{variant.like}`. Name a variant above it.")
+            before = given[variant.like] if variant.like else self.study.model_dump(include=_SHARED)
+            given[name] = overlay(before, variant.model_dump(include=_SHARED, exclude_unset=True))
+            for label, cell in _cells(variant.grid):
+                arms.append(self._arm(name + label, name, variant.description, overlay(given[name], cell), place))
+        if len({arm.name for arm in arms}) < len(arms):
+            raise UserError(f"{self.file}: two cells of a grid have one name. Give each value once.")
+        return arms
+
+    @property
+    def families(self) -> dict[str, list[tuple[str, str]]]:
+        """Pairs of a baseline and a challenger. Unless the file says otherwise, every arm meets the first."""
+        arms = self.arms
+        if not self.study.comparisons:
+            return {"all": [(arms[0].name, arm.name) for arm in arms[1:]]}
+
+        def named(variant: str) -> list[str]:
+            if variant not in self.study.variants:
+                known = ", ".join(self.study.variants)
+                raise UserError(f"{self.file}, at `comparisons`: no variant is named `{variant}`. Use one of {known}.")
+            return [arm.name for arm in arms if arm.variant == variant]
+
+        def pairs(family: Mapping[str, tuple[str, ...]]) -> list[tuple[str, str]]:
+            every = (p for old, news in family.items() for new in news for p in product(named(old), named(new)))
+            return [(old, new) for old, new in dict.fromkeys(every) if old != new]
+
+        return {name: pairs(family) for name, family in self.study.comparisons.items()}
+
+    def _arm(self, name: str, variant: str, description: str, given: dict[str, Any], place: str) -> Arm:
+        method = validate(Method, given, place)
+        names = dict.fromkeys([self.study.task, *method.trained_with])
+        task, *partners = (_changed(self.tasks[own], method.settings, f"{place}, under `settings`") for own in names)
+        if (partners or method.error_rules) and any(own.kind != "checklist" for own in (task, *partners)):
+            raise UserError(f"{place}: `trained_with` and `error_rules` are for checklists only.")
+        if stray := sorted(SITE_ONLY & method.models.keys()):
+            raise UserError(f"{place}: `{stray[0]}` is for chartsift.toml alone. Here, name a model as server:NAME.")
+        models = validate(ModelSettings, overlay(self.models, method.models), f"{place}, under `models`")
+        return Arm(name, variant, description, method, task, tuple(partners), models.under(self.root))
+
+
+def tasks_named(study: Study) -> list[str]:
+    lists = [study.trained_with, *(variant.trained_with for variant in study.variants.values())]
+    cells = [cell for variant in study.variants.values() for cell in variant.grid.get("trained_with", [])]
+    lists += [tuple(map(str, cell)) for cell in cells if isinstance(cell, list)]
+    return list(dict.fromkeys([study.task, *(name for names in lists for name in names)]))
+
+
+def _changed(task: Task, settings: dict[str, Any], place: str) -> Task:
+    changed = validate(type(task), overlay(task.model_dump(), settings), place)
+    if (changed.name, list(changed.labels)) != (task.name, list(task.labels)):
+        raise UserError(f"{place}: all variants are scored on the same labels. Change those in the task's file.")
+    return changed
+
+
+def _cells(grid: Mapping[str, list[Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every combination of values, with the end of its name. An empty grid has one cell."""
+    for values in product(*grid.values()):
+        changes = [_nested(key.split("."), value) for key, value in zip(grid, values, strict=True)]
+        yield "".join(f"/{_label(value)}" for value in values), reduce(overlay, changes, {})
+
+
+def _nested(keys: list[str], value: Any) -> Any:
+    return {keys[0]: _nested(keys[1:], value)} if keys else value
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "+".join(map(_label, value.values() if isinstance(value, dict) else value)) or "none"
+    return Path(str(value)).name

@@ -1,0 +1,166 @@
+"""From trials to a study's figures. None of them holds note text."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+import numpy as np
+
+from chartsift.errors import UserError
+from chartsift.evaluate.tally import Measure, Score, Tally, f1, paired, scores
+from chartsift.experiments.mistakes import Matrix, Pair, confusion, pair_up
+from chartsift.experiments.plan import Plan
+from chartsift.experiments.statistics import holm, note_f1, signed_rank
+from chartsift.experiments.trials import Trial
+from chartsift.extract.findings import Outcome
+from chartsift.gold.example import Example
+from chartsift.kinds import kind_of
+from chartsift.tasks.schema import Settings
+
+Places = tuple[int, ...]  # among the scored examples
+
+
+class Spread(Settings):
+    values: list[float]  # of the first measure's F1
+    deviation: float
+    same: float  # the share of notes with the same result every time
+
+
+class Result(Settings):
+    arm: str
+    notes: int
+    failed: int  # under any seed; left out of the scores
+    scores: list[Score]
+    with_failures: float  # the first measure's F1, if a failed note counts as nothing found
+    errors: dict[str, tuple[float, float]]  # by label: false positives and false negatives, on average over seeds
+    confusion: list[Matrix]  # under the first seed
+    seeds: Spread | None
+    repeats: Spread | None
+    seconds: float
+    memory: int
+    gpu_memory: int
+    silver: float
+    ungrounded: int  # quotes that are not in the text, under the first seed
+    models: list[str]
+    versions: list[str]
+
+
+class Comparison(Settings):
+    family: str
+    scheme: str
+    baseline: str
+    arm: str
+    notes: int  # that both finished
+    gain: float
+    low: float | None
+    high: float | None
+    p: float
+    p_holm: float = 1
+
+
+class Analysis:
+    """Counts are averaged over seeds, note by note. Repeats after the first show only in the spread."""
+
+    def __init__(self, plan: Plan, examples: Sequence[Example], trials: Mapping[str, Sequence[Trial]]) -> None:
+        self._plan, self._examples, self._trials = plan, examples, trials
+        self.task = plan.scored_by.task
+        self.schemes = list(plan.study.measures or [kind_of(self.task).headline(self.task).scheme])
+        self._tally = cache(self._count)
+        self._runs: dict[str, dict[tuple[int, int], list[Outcome]]] = defaultdict(lambda: defaultdict(list))
+        for arm, own in trials.items():
+            for trial in own:
+                self._runs[arm][trial.seed, trial.repeat] += trial.reading.outcomes
+
+    def check_measures(self) -> None:
+        """Needs no trials, so a misspelt measure is told before any is run."""
+        blank = kind_of(self.task).tally(self.task, self._examples, [Outcome([])] * len(self._examples))
+        known = list(dict.fromkeys(measure.scheme for measure in blank))
+        if unknown := [scheme for scheme in self.schemes if scheme not in known]:
+            raise UserError(f"{self._plan.file}, at `measures`: no `{unknown[0]}`. Use any of {', '.join(known)}.")
+
+    def result(self, arm: str) -> Result:
+        trials, runs, finished = self._trials[arm], self._runs[arm], self._finished(arm)
+        tally, first = self._mean(arm, finished), Measure(self.schemes[0])
+        totals = {m.label: counts.sum(0).tolist() for m, counts in tally.items() if m.scheme == first.scheme}
+        everything = tuple(range(len(self._examples)))
+        return Result(
+            arm=arm,
+            notes=len(finished),
+            failed=len(everything) - len(finished),
+            scores=scores(tally, [self._examples[place].group for place in finished]),
+            with_failures=f1(self._mean(arm, everything)[first]),
+            errors={label: (found - credit, gold - credit) for label, (credit, found, gold) in totals.items()},
+            confusion=confusion(self.task, self.pairs(arm)),
+            seeds=self._spread(arm, self._seeds(arm)),
+            repeats=self._spread(arm, [run for run in runs if run[0] == trials[0].seed]),
+            seconds=sum(trial.reading.seconds for trial in trials) / len(runs),
+            memory=max(trial.reading.memory for trial in trials),
+            gpu_memory=max(trial.reading.gpu_memory for trial in trials),
+            silver=fmean(trial.silver for trial in trials if not trial.repeat),
+            ungrounded=sum(f.action == "ungrounded" for o in runs[self._seeds(arm)[0]] for f in o.findings),
+            models=list(trials[0].revisions),
+            versions=list(dict.fromkeys(trial.version for trial in trials)),
+        )
+
+    def comparisons(self) -> list[Comparison]:
+        """Holm's correction is within each family, for each measure. A pair that could not be tested counts too."""
+        rows = []
+        for family, pairs in self._plan.families.items():
+            for scheme in self.schemes:
+                own = [self._compare(family, scheme, *pair) for pair in pairs]
+                adjusted = holm([row.p if row else 1 for row in own])
+                rows += [row.model_copy(update={"p_holm": p}) for row, p in zip(own, adjusted, strict=True) if row]
+        return rows
+
+    def pairs(self, arm: str) -> list[Pair]:
+        outcomes, finished = self._runs[arm][self._seeds(arm)[0]], self._finished(arm)
+        return pair_up(self.task, [self._examples[p] for p in finished], [outcomes[p] for p in finished])
+
+    def _compare(self, family: str, scheme: str, baseline: str, arm: str) -> Comparison | None:
+        if not {baseline, arm} <= self._trials.keys() or not (both := self._finished(baseline, arm)):
+            return None
+        new, old = (self._mean(own, both).get(Measure(scheme)) for own in (arm, baseline))
+        if new is None or old is None:  # such as a facility whose notes all failed
+            return None
+        groups, notes = [self._examples[p].group for p in both], [self._examples[p].note_id for p in both]
+        gain, low, high, _ = paired(new, old, groups)
+        return Comparison(
+            family=family,
+            scheme=scheme,
+            baseline=baseline,
+            arm=arm,
+            notes=len(both),
+            gain=gain,
+            low=low if low < high else None,
+            high=high if low < high else None,
+            p=signed_rank(note_f1(new, notes), note_f1(old, notes)),
+        )
+
+    def _spread(self, arm: str, runs: Sequence[tuple[int, int]]) -> Spread | None:
+        every = [self._runs[arm][run] for run in runs]
+        places = _unfailed(every)
+        counts = [self._tally(arm, run, places).get(Measure(self.schemes[0])) for run in runs]
+        if len(values := [f1(own) for own in counts if own is not None]) < 2:
+            return None
+        said = [{(o.status, *((*f[:3], f.answer) for f in o.kept)) for o in row} for row in zip(*every, strict=True)]
+        return Spread(values=values, deviation=stdev(values), same=fmean(len(results) == 1 for results in said))
+
+    def _seeds(self, arm: str) -> list[tuple[int, int]]:
+        return [run for run in self._runs[arm] if not run[1]]
+
+    def _finished(self, *arms: str) -> Places:
+        return _unfailed([self._runs[arm][run] for arm in arms for run in self._seeds(arm)])
+
+    def _mean(self, arm: str, places: Places) -> Tally:
+        tallies = [self._tally(arm, run, places) for run in self._seeds(arm)]
+        return {measure: np.mean([tally[measure] for tally in tallies], axis=0) for measure in tallies[0]}
+
+    def _count(self, arm: str, run: tuple[int, int], places: Places) -> Tally:
+        examples, outcomes = [self._examples[p] for p in places], [self._runs[arm][run][p] for p in places]
+        return kind_of(self.task).tally(self.task, examples, outcomes) if places else {}
+
+
+def _unfailed(runs: Sequence[Sequence[Outcome]]) -> Places:
+    return tuple(place for place, row in enumerate(zip(*runs, strict=True)) if all(o.status != "failed" for o in row))

@@ -1,0 +1,132 @@
+"""One arm's work: a checkpoint for each seed and fold, and timed readings of the scored notes by each."""
+
+import logging
+import time
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from chartsift.checklist.themes import find_themes, with_rule
+from chartsift.checklist.tuning import reader_for
+from chartsift.config import ModelSettings
+from chartsift.errors import UserError
+from chartsift.experiments.data import Data
+from chartsift.experiments.plan import Arm
+from chartsift.experiments.processes import alone, peak_memory
+from chartsift.extract.findings import Outcome, Unit
+from chartsift.extract.notes import extract_notes
+from chartsift.gold.example import Example
+from chartsift.gold.split import training_part
+from chartsift.hashing import code_hash, digest
+from chartsift.kinds.kind import Partner
+from chartsift.learn.checkpoint import Checkpoint, Shelf
+from chartsift.learn.training import Trainer, part
+from chartsift.models.runtime import Runtime
+from chartsift.project import Project
+from chartsift.store.files import write_text
+
+log = logging.getLogger(__name__)
+_READING_CODE = ("checklist/*", "extract/*", "kinds/*", "models/*", "notes/*", "phrases/*")
+
+
+class Reading(NamedTuple):
+    outcomes: list[Outcome]
+    seconds: float  # with the loading of models
+    memory: int  # peak bytes
+    gpu_memory: int
+
+
+class Trial(NamedTuple):
+    seed: int
+    repeat: int
+    version: str
+    revisions: dict[str, str]  # of the models, by name
+    silver: int  # machine-labelled texts that it learned from
+    reading: Reading
+
+
+_READING = TypeAdapter(Reading)
+
+
+def run_arm(project: Project, arm: Arm, data: Data, remeasure: bool = False) -> list[Trial]:
+    """Trials come by seed, then fold, then repeat."""
+    trials = []
+    for seed, (fold, scored) in product(arm.method.seeds, enumerate(data.scored)):
+        log.info("%s: seed %d%s", arm.name, seed, f", fold {fold + 1}" * (len(data.scored) > 1))
+        checkpoint, silver = alone(partial(prepare, project, arm, data, seed, fold))
+        revisions = {model.name: model.revision for model in checkpoint.card.models.values()}
+        for repeat in range(arm.method.repeats if seed == arm.method.seeds[0] else 1):
+            reading = _reading(project, arm, checkpoint, scored, repeat, remeasure)
+            trials.append(Trial(seed, repeat, checkpoint.card.version, revisions, silver, reading))
+    return trials
+
+
+def prepare(project: Project, arm: Arm, data: Data, seed: int, fold: int) -> tuple[Checkpoint, int]:
+    """Through the learning loop and the project's cache of calls, onto a shelf that no champion is picked from."""
+    method, runtime = arm.method, Runtime(arm.models, project.runtime.calls)
+    gold, *others = (data.gold(task.name, fold, method.adjudicated) for task in (arm.task, *arm.partners))
+    task, *tasks = (
+        own.model_copy(update={"training": own.training.model_copy(update={"seed": seed})})
+        for own in (arm.task, *arm.partners)
+    )
+    partners = [Partner(*pair) for pair in zip(tasks, others, strict=True)]
+    for partner in partners:
+        if not part(partner.examples, "train"):
+            raise UserError(f"`{partner.task.name}` has no training labels. Add some, or drop it from `trained_with`.")
+    if method.error_rules and task.kind == "checklist":
+        for theme in find_themes(reader_for(task, runtime), part(training_part(gold), "train"))[: method.error_rules]:
+            task = with_rule(task, theme.rule)
+    if not method.starter:
+        task = task.model_copy(update={"name": f"{task.name}_from_scratch"})  # starter data is found by name
+    trainer = Trainer(task, runtime, Shelf(project.cache / "experiments"), gold, None, partners)
+    checkpoint = trainer.starter() if method.stage == "starter" else trainer.from_gold()
+    if checkpoint is None:
+        raise UserError(f"`{arm.task.name}` has no training labels. Add some, or set `stage: starter`.")
+    if method.stage != "silver":
+        return checkpoint, 0
+    silver = _silver_labels(trainer, checkpoint, data.pool)
+    return trainer.from_gold(silver) or checkpoint, len(silver)
+
+
+def _silver_labels(trainer: Trainer, checkpoint: Checkpoint, pool: Sequence[Example]) -> list[Example]:
+    if not pool:
+        raise UserError("Silver labels need unlabelled notes that are not held out. Put some in notes/.")
+    kind, runtime = trainer.kind, trainer.runtime
+    if trainer.task.kind == "checklist":  # its teacher reads by itself, and only as many texts as it needs
+        return kind.label_silver(checkpoint, pool, [], [], runtime).examples
+    units = [Unit(piece.text, piece.note_id) for piece in pool]
+    candidates = kind.propose(checkpoint, units, runtime)
+    outcomes = kind.revise(checkpoint, units, candidates, runtime)
+    return kind.label_silver(checkpoint, pool, candidates, outcomes, runtime).examples
+
+
+def _reading(
+    project: Project, arm: Arm, checkpoint: Checkpoint, examples: Sequence[Example], repeat: int, remeasure: bool
+) -> Reading:
+    """A finished reading is kept. Only its failed notes are read again, and its first measurements stand."""
+    notes = [(example.note_id, example.text) for example in examples]
+    read = partial(read_notes, checkpoint, arm.models, arm.method.revise)
+    inputs = [checkpoint.card.version, arm.models.model_dump(), arm.method.revise, notes, repeat]
+    path = project.cache / "experiments" / "readings" / f"{digest(inputs, code_hash(*_READING_CODE))}.json"
+    if remeasure or not path.exists():
+        reading = alone(partial(read, notes))
+    else:
+        reading = _READING.validate_json(path.read_bytes())
+        if failed := [place for place, outcome in enumerate(reading.outcomes) if outcome.status == "failed"]:
+            for place, outcome in zip(failed, alone(partial(read, [notes[p] for p in failed])).outcomes, strict=True):
+                reading.outcomes[place] = outcome
+    write_text(path, _READING.dump_json(reading).decode())
+    return reading
+
+
+def read_notes(checkpoint: Checkpoint, models: ModelSettings, revise: bool, notes: list[tuple[str, str]]) -> Reading:
+    """With no cache of calls, so that every model really runs."""
+    import torch
+
+    began = time.perf_counter()
+    outcomes = extract_notes(checkpoint, notes, Runtime(models), revise)
+    seconds = time.perf_counter() - began
+    return Reading(outcomes, seconds, peak_memory(), torch.cuda.max_memory_reserved() if models.device == "cuda" else 0)
