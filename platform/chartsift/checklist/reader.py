@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartsift.checklist.cues import lean, takes_back
-from chartsift.checklist.prompts import Case, Shot, entries, mapped_prompt, render, steps
+from chartsift.checklist.prompts import Case, Shot, entries, mapped_prompt, steps
 from chartsift.checklist.search import find_evidence, sentences
 from chartsift.checklist.shots import pick_shots
 from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
@@ -22,6 +22,11 @@ Shares = NDArray[np.float64]  # a probability for each of an item's options
 _SKIPPED = Outcome([], "skipped", "the task reads none of its sections")
 _FAILED = Outcome([], "failed", "the language model gave no usable reply")
 _TOKENS_AN_ENTRY = 8
+# What models put around a list.
+_MARKS = " \n.-*•`\"'"
+_NOTHING = re.compile(r"no|none( of [\w ]+ appl(y|ies)( to the patient)?( now)?| of (these|them|the above))?")
+_LEAD_IN = re.compile(r"\A(?![^:]*\b(no|not|none|absent|den\w+)\b)[^:]*\b(answer|appl\w+|following|present)\b[^:]*:")
+_BETWEEN = re.compile(r"[,;\n]|^\d+[.)]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,11 @@ def settle(task: ChecklistTask, candidates: Sequence[Candidate], shares: Sequenc
 def _parse(known: dict[str, tuple[str, str]], reply: str | None) -> dict[str, str] | None:
     """A reply that lists something unknown is a failure, not an empty list."""
     said = re.sub(r"<think>.*?</think>", "", reply or "", flags=re.DOTALL).lower().replace("_", " ")
-    parts = [words for part in re.split(r"[,;\n]", said) if (words := part.strip(" .-*`"))]
-    if parts == [render("nothing")]:
+    said = _LEAD_IN.sub("", said)
+    if _NOTHING.fullmatch(said.strip(_MARKS)):
         return {}
+    parts = [part.strip(_MARKS) for part in _BETWEEN.split(said)]
+    # An entry may have "and" in it, so that word parts only what is not one already.
+    parts = [own for part in parts for own in ([part] if part in known else re.split(r"\band\b", part))]
+    parts = [words for part in parts if (words := part.strip(_MARKS))]
     return dict(known[part] for part in parts) if parts and all(part in known for part in parts) else None

@@ -39,6 +39,7 @@ class Result(Settings):
     seeds: Spread | None
     repeats: Spread | None
     seconds: float
+    cpu_seconds: float
     memory: int
     gpu_memory: int
     silver: float
@@ -96,6 +97,7 @@ class Analysis:
             seeds=self._spread(arm, self._seeds(arm)),
             repeats=self._spread(arm, [run for run in runs if run[0] == trials[0].seed]),
             seconds=sum(trial.reading.seconds for trial in trials) / len(runs),
+            cpu_seconds=sum(trial.reading.cpu_seconds for trial in trials) / len(runs),
             memory=max(trial.reading.memory for trial in trials),
             gpu_memory=max(trial.reading.gpu_memory for trial in trials),
             silver=fmean(trial.silver for trial in trials if not trial.repeat),

@@ -17,6 +17,7 @@ from chartsift.project import Project
 from chartsift.store.files import write_text
 
 log = logging.getLogger(__name__)
+_FEW_PATIENTS = 20
 
 
 @dataclass
@@ -83,21 +84,29 @@ class Experiment:
             self.comparisons,
             manifest=manifest,
             notes=len(self.data.examples),
-            patients=len({example.group for example in self.data.examples}),
+            patients=self._patients,
             notices=[*(f"{arm} did not run: {why}" for arm, why in self.failures.items()), *self.notices],
             mistakes={r.arm: examples_of(analysis.task, analysis.pairs(r.arm)) for r in self.results},
         )
         write_text(self.file("html"), page)
         return {"variants": len(self.results), "comparisons": len(self.comparisons)}
 
+    @property
+    def _patients(self) -> int:
+        return len({example.group for example in self.data.examples})
+
     def _analysis(self) -> Analysis:
         return Analysis(self.plan, self.data.examples, self.trials)
 
     def _cautions(self) -> list[str]:
-        """Where a variant is not what its name promises."""
-        stages, seen, cautions = {arm.name: arm.method for arm in self.plan.arms}, {}, []
+        """Where the figures say less than they seem to."""
+        methods, cautions = {arm.name: arm.method for arm in self.plan.arms}, []
+        if self._patients < _FEW_PATIENTS:
+            cautions.append(f"Only {self._patients} patients or notes are scored: too few to say which is better.")
+        seen: dict[object, str] = {}
         for result in self.results:
-            method, same = stages[result.arm], (*result.versions, stages[result.arm].revise)
+            method = methods[result.arm]
+            same = (*result.versions, method.revise)
             if method.stage == "silver" and not result.silver:
                 cautions.append(f"{result.arm} got no silver labels, so it learned from the gold alone.")
             elif same in seen:

@@ -35,6 +35,7 @@ _READING_CODE = ("checklist/*", "extract/*", "kinds/*", "models/*", "notes/*", "
 class Reading(NamedTuple):
     outcomes: list[Outcome]
     seconds: float  # with the loading of models
+    cpu_seconds: float
     memory: int  # peak bytes
     gpu_memory: int
 
@@ -126,7 +127,7 @@ def read_notes(checkpoint: Checkpoint, models: ModelSettings, revise: bool, note
     """With no cache of calls, so that every model really runs."""
     import torch
 
-    began = time.perf_counter()
+    began, began_cpu = time.perf_counter(), time.process_time()
     outcomes = extract_notes(checkpoint, notes, Runtime(models), revise)
-    seconds = time.perf_counter() - began
-    return Reading(outcomes, seconds, peak_memory(), torch.cuda.max_memory_reserved() if models.device == "cuda" else 0)
+    on_gpu = torch.cuda.max_memory_reserved() if models.device == "cuda" else 0
+    return Reading(outcomes, time.perf_counter() - began, time.process_time() - began_cpu, peak_memory(), on_gpu)

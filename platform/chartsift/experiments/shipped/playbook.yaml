@@ -75,8 +75,8 @@ small:
     strategy: {window_characters: 900}
     training:
       rank: 8
-      first: {rate: 1e-3, epochs: 1}
-      silver: {rate: 1e-3, epochs: 1}
+      first: {epochs: 1}
+      silver: {epochs: 1}
   variants:
     teacher: {models: {language: google/flan-t5-base}}
     mapped: {settings: {training: {first: {rate: 3e-3, epochs: 5, batch: 2}}}}  # a list is one lesson a text, not 23
