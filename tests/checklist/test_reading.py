@@ -99,7 +99,10 @@ def test_other_sections_are_skipped_and_a_failed_call_is_no_answer():
     [
         *((reply, ["absent", "present"]) for reply in ("Rash.", "The following apply:\n- **Rash**")),
         *((reply, ["present", "present"]) for reply in ("Cough, and rash", "1. Cough\n2. Rash")),
-        *((reply, ["absent", "absent"]) for reply in ("none", "no", "None of the given symptoms apply to the patient.")),
+        *(
+            (reply, ["absent", "absent"])
+            for reply in ("none", "no", "None of the given symptoms apply to the patient.")
+        ),
         *((reply, []) for reply in ("ra", "", None, "No rash", "None of these but rash", "These do not apply: rash")),
     ],
 )

@@ -7,7 +7,9 @@ from sites import Site
 from chartsift.experiments.files import read_plan
 from chartsift.project import Project
 
-TASK = "kind: spans\nlabels:\n  wound: {definition: A wound, cues: [ulcer]}\n  aid: {definition: An aid, cues: [cane]}\n"
+TASK = (
+    "kind: spans\nlabels:\n  wound: {definition: A wound, cues: [ulcer]}\n  aid: {definition: An aid, cues: [cane]}\n"
+)
 STUDY = """\
 task: wounds
 stage: starter

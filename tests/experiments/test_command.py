@@ -17,7 +17,9 @@ def results(manifest):
 def test_a_study_reports_resumes_and_reruns_from_its_manifest(tmp_path):
     site = make_site(tmp_path / "St. Ann's [copy]")
     site.write("my study.yaml", STUDY + "  untrainable: {stage: gold}\n")
-    assert "untrainable did not run: `wounds` has no training labels" in site.error("experiment", site.root / "my study.yaml")
+    assert "untrainable did not run: `wounds` has no training labels" in site.error(
+        "experiment", site.root / "my study.yaml"
+    )
 
     path = site.root / "reports" / "experiment-my study.json"
     page, text = path.with_suffix(".html").read_text(encoding="utf-8"), path.read_text(encoding="utf-8")
@@ -28,7 +30,9 @@ def test_a_study_reports_resumes_and_reruns_from_its_manifest(tmp_path):
     assert comparison["p_holm"] == 2 * comparison["p"]  # the variant that did not run is one of the family
     assert "<mark>blister</mark> on Zebediah &lt;b&gt;" in page and page.count("<svg") == 3
     assert "Zebediah" not in text and "note1" not in text
-    assert not any(b"Zebediah" in f.read_bytes() for f in (site.root / ".chartsift/cache/dagster").rglob("*") if f.is_file())
+    assert not any(
+        b"Zebediah" in f.read_bytes() for f in (site.root / ".chartsift/cache/dagster").rglob("*") if f.is_file()
+    )
     assert not (site.root / "warehouse.duckdb").exists() and not list(site.root.rglob("champion*"))
 
     # The manifest's task stands, whatever has become of the file.

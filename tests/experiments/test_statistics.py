@@ -19,7 +19,9 @@ GOLD = rng.random((NOTES, len(ITEMS))) < 0.3
 SAID = {name: GOLD ^ (rng.random(GOLD.shape) < noise) for name, noise in (("old", 0.25), ("new", 0.15), ("far", 0.3))}
 OPTIONS = ("absent", "present")
 EXAMPLES = [
-    Example(f"{n:02}", "text", answers={i: OPTIONS[int(g)] for i, g in zip(ITEMS, row, strict=True)}, patient_id=str(n // 2))
+    Example(
+        f"{n:02}", "text", answers={i: OPTIONS[int(g)] for i, g in zip(ITEMS, row, strict=True)}, patient_id=str(n // 2)
+    )
     for n, row in enumerate(GOLD)
 ]
 
@@ -99,7 +101,11 @@ def test_holm_never_falls_with_rank_and_stops_at_one():
 
 
 def test_a_failed_note_is_in_no_denominator(plan):
-    trials = {"old": [trial(SAID["old"])], "new": [trial(GOLD, failed=range(10))], "far": [trial(GOLD, failed=range(80))]}
+    trials = {
+        "old": [trial(SAID["old"])],
+        "new": [trial(GOLD, failed=range(10))],
+        "far": [trial(GOLD, failed=range(80))],
+    }
     analysis = Analysis(plan, EXAMPLES, trials)
     result, (comparison,) = analysis.result("new"), analysis.comparisons()
     assert (result.notes, result.failed, score(result).value) == (70, 10, 1)

@@ -96,7 +96,9 @@ def train_adapter(
     ]
     training, settings = lessons[0][0].training, runtime.settings
     course = Course(drills, recipe, training.seed, training.rank)
-    AdapterTrainer(resolve(settings.language), settings.device, settings.four_bit, course, adapter_in(start)).train(folder)
+    AdapterTrainer(resolve(settings.language), settings.device, settings.four_bit, course, adapter_in(start)).train(
+        folder
+    )
 
 
 def _likeliest(reader: Reader, bag: Bag) -> Bag:

@@ -25,7 +25,9 @@ def render_page(
         points = [charts.Estimate(f"{row.arm} − {row.baseline}", row.gain, row.low, row.high) for row in rows]
         return charts.estimates(points, f"Difference in F1, {rows[0].scheme}", reference=0)
 
-    pages = Environment(loader=PackageLoader("chartsift.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages = Environment(
+        loader=PackageLoader("chartsift.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
     return pages.get_template("experiment.html").render(
         plan=plan,
         arms={arm.name: arm for arm in plan.arms},

@@ -89,7 +89,8 @@ def prepare(project: Project, arm: Arm, data: Data, seed: int, fold: int) -> tup
     if method.stage != "silver":
         return checkpoint, 0
     silver = _silver_labels(trainer, checkpoint, data.pool)
-    return trainer.from_gold(silver) or checkpoint, len(silver)
+    taught = trainer.from_gold(silver)
+    return (taught, len(silver)) if taught else (checkpoint, 0)  # a model on a server cannot learn them
 
 
 def _silver_labels(trainer: Trainer, checkpoint: Checkpoint, pool: Sequence[Example]) -> list[Example]:

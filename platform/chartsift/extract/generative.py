@@ -26,7 +26,9 @@ Text: {text}"""
 
 
 def write_spans(task: SpansTask, most: int, units: Sequence[Unit], model: LanguageModel) -> list[Outcome]:
-    places = [(n, start, unit.text[start:end]) for n, unit in enumerate(units) for start, end in split_passages(unit.text)]
+    places = [
+        (n, start, unit.text[start:end]) for n, unit in enumerate(units) for start, end in split_passages(unit.text)
+    ]
     schema, limit = spans_schema(task, most), _TOKENS_A_SPAN * (most + 1)
     requests = [Request(_prompt(task, most, text), limit, schema, units[n].owner) for n, _, text in places]
     outcomes = [Outcome([]) for _ in units]

@@ -62,16 +62,18 @@ class GenerativeSpans(Spans):
     def revise(
         self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
     ) -> list[Outcome]:
-        task = checkpoint.card.task_as(SpansTask)
-        model = runtime.language(checkpoint.card.models["base"].name, adapter_in(checkpoint.weights))
+        task, base = checkpoint.card.task_as(SpansTask), checkpoint.card.models["base"]
+        model = runtime.language(base.name, adapter_in(checkpoint.weights), base.revision)
         return write_spans(task, _settings(task).max_spans, units, model)
 
     def suspects(self, task: SpansTask, fold: Fold, runtime: Runtime) -> list[Item]:
         units = [Unit(example.text, example.note_id) for example in fold.unseen]
-        model = runtime.language(runtime.settings.writer, fold.weights)
+        model = runtime.language(runtime.settings.writer, adapter_in(fold.weights))
         items = [
             item
-            for example, outcome in zip(fold.unseen, write_spans(task, _settings(task).max_spans, units, model), strict=True)
+            for example, outcome in zip(
+                fold.unseen, write_spans(task, _settings(task).max_spans, units, model), strict=True
+            )
             if outcome.status == "ok"
             for item in suspect_spans(example, [Candidate(*finding[:3], 1.0) for finding in outcome.kept])
         ]
@@ -87,7 +89,9 @@ class GenerativeSpans(Spans):
     ) -> SilverLabels:
         """Passages with a span, where the teacher agrees with every span."""
         found = [replace(p, spans=tuple(Span(*f[:3]) for f in o.kept)) for p, o in zip(pool, outcomes, strict=True)]
-        asked = [[Item("likely_error", 0, p.note_id, p.text, a, b, None, label) for a, b, label in p.spans] for p in found]
+        asked = [
+            [Item("likely_error", 0, p.note_id, p.text, a, b, None, label) for a, b, label in p.spans] for p in found
+        ]
         task, teacher = checkpoint.card.task_as(SpansTask), runtime.language(runtime.settings.teacher_name)
         agreed = set(seconded(task, [item for row in asked for item in row], teacher))
         kept = [replace(p, annotator="silver") for p, row in zip(found, asked, strict=True) if row and agreed >= {*row}]

@@ -68,8 +68,8 @@ comparisons:
     revised: [revised_silver]
 
 small:
-  sample: {train: 40, validation: 16, test: 8, characters: 160}
-  pool: 40
+  sample: {train: 24, validation: 12, test: 8, characters: 160}
+  pool: 30
   models:
     tagger: sentence-transformers/all-MiniLM-L6-v2
     writer: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -79,7 +79,7 @@ small:
     long_prompts: false
   settings:
     training:
-      first: {rate: 5e-4, epochs: 4, batch_texts: 4, keep: last, dropout: 0}
+      first: {rate: 5e-4, epochs: 8, batch_texts: 4, keep: last, dropout: 0}
       silver: {rate: 5e-4, epochs: 1, batch_texts: 4, keep: last, dropout: 0}
   variants:
     zero_shot: {settings: {generative: {max_spans: 3, rate: 1e-3, epochs: 1, batch: 4}}}
