@@ -55,7 +55,7 @@ def evaluate(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runti
             ("candidates", "changed"): ([sum(f.action in _CHANGES for f in o.findings) for o in revised], candidates),
         }
         for (scheme, metric), (part, whole) in parts.items():
-            if scheme == "candidates" and task.kind != "spans":  # these describe the reviser
+            if scheme == "candidates" and (task.kind != "spans" or task.generative):  # these describe the reviser
                 continue
             results["revised"].append(Score(scheme, MICRO, metric, *shares(part, whole, groups), sum(whole)))
     return Evaluation(len(scored), len(examples) - len(scored), results, pair_up(task, scored, revised))

@@ -33,7 +33,7 @@ def render_page(
         arms={arm.name: arm for arm in plan.arms},
         schemes=schemes,
         other_schemes=[s for s in dict.fromkeys(scheme for _, scheme, _, _ in scores) if s not in schemes],
-        labels=[MICRO, *plan.scored_by.task.labels],
+        labels=list(dict.fromkeys(label for _, _, label, _ in scores)),
         results=results,
         scores=scores,
         comparisons=comparisons,

@@ -16,6 +16,7 @@ from chartsift.experiments.trials import Trial
 from chartsift.extract.findings import Outcome
 from chartsift.gold.example import Example
 from chartsift.kinds import kind_of
+from chartsift.models.runtime import Runtime
 from chartsift.tasks.schema import Settings
 
 Places = tuple[int, ...]  # among the scored examples
@@ -63,7 +64,15 @@ class Comparison(Settings):
 class Analysis:
     """Counts are averaged over seeds, note by note. Repeats after the first show only in the spread."""
 
-    def __init__(self, plan: Plan, examples: Sequence[Example], trials: Mapping[str, Sequence[Trial]]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        examples: Sequence[Example],
+        trials: Mapping[str, Sequence[Trial]],
+        judges: Runtime | None = None,
+    ) -> None:
+        """`judges` serves the measures that a model judges."""
+        self._judges = judges
         self._plan, self._examples, self._trials = plan, examples, trials
         self.task = plan.scored_by.task
         self.schemes = list(plan.study.measures or [kind_of(self.task).headline(self.task).scheme])
@@ -75,7 +84,7 @@ class Analysis:
 
     def check_measures(self) -> None:
         """Needs no trials, so a misspelt measure is told before any is run."""
-        blank = kind_of(self.task).tally(self.task, self._examples, [Outcome([])] * len(self._examples))
+        blank = kind_of(self.task).tally(self.task, self._examples, [Outcome([])] * len(self._examples), self._judges)
         known = list(dict.fromkeys(measure.scheme for measure in blank))
         if unknown := [scheme for scheme in self.schemes if scheme not in known]:
             raise UserError(f"{self._plan.file}, at `measures`: no `{unknown[0]}`. Use any of {', '.join(known)}.")
@@ -160,7 +169,7 @@ class Analysis:
 
     def _count(self, arm: str, run: tuple[int, int], places: Places) -> Tally:
         examples, outcomes = [self._examples[p] for p in places], [self._runs[arm][run][p] for p in places]
-        return kind_of(self.task).tally(self.task, examples, outcomes) if places else {}
+        return kind_of(self.task).tally(self.task, examples, outcomes, self._judges) if places else {}
 
 
 def _unfailed(runs: Sequence[Sequence[Outcome]]) -> Places:

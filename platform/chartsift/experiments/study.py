@@ -13,6 +13,7 @@ from chartsift.experiments.page import render_page
 from chartsift.experiments.plan import SITE_ONLY, Arm, Plan
 from chartsift.experiments.results import Analysis, Comparison, Result
 from chartsift.experiments.trials import Trial, run_arm
+from chartsift.models.runtime import Runtime
 from chartsift.project import Project
 from chartsift.store.files import write_text
 
@@ -67,7 +68,7 @@ class Experiment:
             tasks=dict(plan.tasks),
             models={key: value for key, value in plan.models.items() if key not in SITE_ONLY},
             data=self.data.fingerprint(),
-            revisions={k: v for own in self.trials.values() for trial in own for k, v in trial.revisions.items()},
+            revisions=self._revisions(),
             environment=environment(),
             results={
                 "variants": [r.model_dump() | {"scores": [s._asdict() for s in r.scores]} for r in self.results],
@@ -96,7 +97,16 @@ class Experiment:
         return len({example.group for example in self.data.examples})
 
     def _analysis(self) -> Analysis:
-        return Analysis(self.plan, self.data.examples, self.trials)
+        return Analysis(self.plan, self.data.examples, self.trials, self._judges)
+
+    @cached_property
+    def _judges(self) -> Runtime:
+        return Runtime(self.plan.scored_by.models, self.project.runtime.calls)
+
+    def _revisions(self) -> dict[str, str]:
+        task, judge = self.plan.scored_by.task, self._judges.settings.judge_name
+        judged = {judge: self._judges.revision(judge)} if task.kind == "phrases" and "judged" in task.judges else {}
+        return judged | {k: v for own in self.trials.values() for trial in own for k, v in trial.revisions.items()}
 
     def _cautions(self) -> list[str]:
         """Where the figures say less than they seem to."""

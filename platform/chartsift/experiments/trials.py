@@ -54,11 +54,13 @@ _READING = TypeAdapter(Reading)
 
 def run_arm(project: Project, arm: Arm, data: Data, remeasure: bool = False) -> list[Trial]:
     """Trials come by seed, then fold, then repeat."""
-    trials = []
+    trials, models = [], arm.models
+    teachers = {models.teacher_name, models.adjudicator_name, models.skeptic_name}
     for seed, (fold, scored) in product(arm.method.seeds, enumerate(data.scored)):
         log.info("%s: seed %d%s", arm.name, seed, f", fold {fold + 1}" * (len(data.scored) > 1))
         checkpoint, silver = alone(partial(prepare, project, arm, data, seed, fold))
         revisions = {model.name: model.revision for model in checkpoint.card.models.values()}
+        revisions |= {name: Runtime(models).revision(name) for name in sorted(teachers) if silver}
         for repeat in range(arm.method.repeats if seed == arm.method.seeds[0] else 1):
             reading = _reading(project, arm, checkpoint, scored, repeat, remeasure)
             trials.append(Trial(seed, repeat, checkpoint.card.version, revisions, silver, reading))

@@ -63,5 +63,5 @@ def _grounded(text: str, quotes: Sequence[tuple[str, str]]) -> list[Finding]:
             if not any(overlap(place, span) for span in spans):
                 spans.append(place)
         if not places:
-            ungrounded.append(Finding(0, 0, label, None, "ungrounded", True))
+            ungrounded.append(Finding(0, 0, label, None, "ungrounded", True, answer=quote))
     return [*(Finding(*span, None, "added", True) for span in sorted(spans)), *ungrounded]

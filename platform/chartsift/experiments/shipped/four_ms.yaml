@@ -68,7 +68,7 @@ comparisons:
     revised: [revised_silver]
 
 small:
-  sample: {train: 24, validation: 12, test: 8, characters: 160}
+  sample: {train: 60, validation: 20, test: 8, characters: 160}
   pool: 30
   models:
     tagger: sentence-transformers/all-MiniLM-L6-v2
@@ -79,10 +79,12 @@ small:
     long_prompts: false
   settings:
     training:
-      first: {rate: 5e-4, epochs: 8, batch_texts: 4, keep: last, dropout: 0}
+      first: {rate: 5e-4, epochs: 10, batch_texts: 4, keep: last, dropout: 0}
       silver: {rate: 5e-4, epochs: 1, batch_texts: 4, keep: last, dropout: 0}
   variants:
-    zero_shot: {settings: {generative: {max_spans: 3, rate: 1e-3, epochs: 1, batch: 4}}}
+    zero_shot: {settings: {generative: {max_spans: 3, rate: 1e-3, epochs: 1, batch: 2}}}
     revised: {repeats: 2}
     reviser: {grid: {models.reviser: [HuggingFaceTB/SmolLM2-360M-Instruct]}}
-    routed: {models: {reviser: [HuggingFaceTB/SmolLM2-135M-Instruct, HuggingFaceTB/SmolLM2-360M-Instruct]}}
+    routed:
+      settings: {reviser: {mode: choose}}  # to route by JSON, each model would rewrite every labelled text
+      models: {reviser: [google/flan-t5-small, HuggingFaceTB/SmolLM2-135M-Instruct]}

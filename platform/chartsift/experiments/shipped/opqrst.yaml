@@ -34,7 +34,7 @@ comparisons:
     reasoning: [ablation]
 
 small:
-  sample: {train: 0, validation: 0, test: 4, characters: 500}
+  sample: {train: 0, validation: 0, test: 3, characters: 500}
   seeds: [0]
-  models: {writer: google/flan-t5-small, judge: google/flan-t5-small, device: cpu, four_bit: false}
-  settings: {reply_tokens: 48}
+  models: {writer: HuggingFaceTB/SmolLM2-135M-Instruct, judge: google/flan-t5-small, device: cpu, four_bit: false}
+  settings: {reply_tokens: 100}
