@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from experiments.studies import STUDY, gold_row, make_site, plan_of
 
@@ -6,6 +9,7 @@ from chartsift.experiments.data import gather
 from chartsift.experiments.files import SHIPPED, read_plan
 from chartsift.gold.example import Example
 from chartsift.project import Project
+from chartsift.tasks.schema import Generative
 
 GRID = """\
 task: wounds
@@ -96,3 +100,11 @@ def test_a_variant_may_learn_from_the_labels_before_decisions(site):
 def test_a_sample_is_bounded_by_split(site):
     data = gather(Project(site.root), plan_of(site, STUDY + "sample: {train: 5, validation: 0, test: 3}"))
     assert {name: count for name, (count, _) in data.fingerprint().items()} == {"wounds train": 5, "wounds test": 3}
+
+
+def test_the_manuals_examples_are_valid(site):
+    page = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text(encoding="utf-8")
+    study, generative = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert plan_of(site, study).families["revision"][1] == ("tagger", "other_model/flan-t5-small")
+    site.write("tasks/four_ms.yaml", generative)
+    assert Project(site.root).task("four_ms").generative == Generative()

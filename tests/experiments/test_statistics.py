@@ -33,7 +33,7 @@ def trial(said, seed=0, repeat=0, failed=()):
         else Outcome([Finding(0, 0, item, 1, answer=OPTIONS[int(s)]) for item, s in zip(ITEMS, row, strict=True)])
         for n, row in enumerate(said)
     ]
-    return Trial(seed, repeat, "v", {}, 0, Reading(outcomes, 1, 1, 1, 0))
+    return Trial(seed, repeat, "v", {}, 0, {}, Reading(outcomes, 1, 1, 1, 0))
 
 
 @pytest.fixture(scope="module")

@@ -118,7 +118,9 @@ class Experiment:
             method = methods[result.arm]
             same = (*result.versions, method.revise)
             if method.stage == "silver" and not result.silver:
-                cautions.append(f"{result.arm} got no silver labels, so it learned from the gold alone.")
+                funnel = self.trials[result.arm][0].funnel.items()
+                why = ", ".join(f"{step.replace('_', ' ')}: {count}" for step, count in funnel)
+                cautions.append(f"{result.arm} got no silver labels ({why}), so it learned from the gold alone.")
             elif same in seen:
                 cautions.append(f"{result.arm} came to the very same model as {seen[same]}.")
             seen.setdefault(same, result.arm)

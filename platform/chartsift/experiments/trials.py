@@ -21,7 +21,7 @@ from chartsift.extract.notes import extract_notes
 from chartsift.gold.example import Example
 from chartsift.gold.split import training_part
 from chartsift.hashing import code_hash, digest
-from chartsift.kinds.kind import Partner
+from chartsift.kinds.kind import Partner, SilverLabels
 from chartsift.learn.checkpoint import Checkpoint, Shelf
 from chartsift.learn.training import Trainer, part
 from chartsift.models.runtime import Runtime
@@ -46,6 +46,7 @@ class Trial(NamedTuple):
     version: str
     revisions: dict[str, str]  # of the models, by name
     silver: int  # machine-labelled texts that it learned from
+    funnel: dict[str, int]  # what became of the pool
     reading: Reading
 
 
@@ -58,16 +59,16 @@ def run_arm(project: Project, arm: Arm, data: Data, remeasure: bool = False) -> 
     teachers = {models.teacher_name, models.adjudicator_name, models.skeptic_name}
     for seed, (fold, scored) in product(arm.method.seeds, enumerate(data.scored)):
         log.info("%s: seed %d%s", arm.name, seed, f", fold {fold + 1}" * (len(data.scored) > 1))
-        checkpoint, silver = alone(partial(prepare, project, arm, data, seed, fold))
+        checkpoint, silver, funnel = alone(partial(prepare, project, arm, data, seed, fold))
         revisions = {model.name: model.revision for model in checkpoint.card.models.values()}
         revisions |= {name: Runtime(models).revision(name) for name in sorted(teachers) if silver}
         for repeat in range(arm.method.repeats if seed == arm.method.seeds[0] else 1):
             reading = _reading(project, arm, checkpoint, scored, repeat, remeasure)
-            trials.append(Trial(seed, repeat, checkpoint.card.version, revisions, silver, reading))
+            trials.append(Trial(seed, repeat, checkpoint.card.version, revisions, silver, funnel, reading))
     return trials
 
 
-def prepare(project: Project, arm: Arm, data: Data, seed: int, fold: int) -> tuple[Checkpoint, int]:
+def prepare(project: Project, arm: Arm, data: Data, seed: int, fold: int) -> tuple[Checkpoint, int, dict[str, int]]:
     """Through the learning loop and the project's cache of calls, onto a shelf that no champion is picked from."""
     method, runtime = arm.method, Runtime(arm.models, project.runtime.calls)
     gold, *others = (data.gold(task.name, fold, method.adjudicated) for task in (arm.task, *arm.partners))
@@ -89,22 +90,21 @@ def prepare(project: Project, arm: Arm, data: Data, seed: int, fold: int) -> tup
     if checkpoint is None:
         raise UserError(f"`{arm.task.name}` has no training labels. Add some, or set `stage: starter`.")
     if method.stage != "silver":
-        return checkpoint, 0
-    silver = _silver_labels(trainer, checkpoint, data.pool)
-    taught = trainer.from_gold(silver)
-    return (taught, len(silver)) if taught else (checkpoint, 0)  # a model on a server cannot learn them
+        return checkpoint, 0, {}
+    silver, _, funnel = _silver_labels(trainer, checkpoint, data.pool)
+    return trainer.from_gold(silver) or checkpoint, len(silver), funnel
 
 
-def _silver_labels(trainer: Trainer, checkpoint: Checkpoint, pool: Sequence[Example]) -> list[Example]:
+def _silver_labels(trainer: Trainer, checkpoint: Checkpoint, pool: Sequence[Example]) -> SilverLabels:
     if not pool:
         raise UserError("Silver labels need unlabelled notes that are not held out. Put some in notes/.")
     kind, runtime = trainer.kind, trainer.runtime
     if trainer.task.kind == "checklist":  # its teacher reads by itself, and only as many texts as it needs
-        return kind.label_silver(checkpoint, pool, [], [], runtime).examples
+        return kind.label_silver(checkpoint, pool, [], [], runtime)
     units = [Unit(piece.text, piece.note_id) for piece in pool]
     candidates = kind.propose(checkpoint, units, runtime)
     outcomes = kind.revise(checkpoint, units, candidates, runtime)
-    return kind.label_silver(checkpoint, pool, candidates, outcomes, runtime).examples
+    return kind.label_silver(checkpoint, pool, candidates, outcomes, runtime)
 
 
 def _reading(

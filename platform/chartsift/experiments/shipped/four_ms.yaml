@@ -68,8 +68,8 @@ comparisons:
     revised: [revised_silver]
 
 small:
-  sample: {train: 60, validation: 20, test: 8, characters: 160}
-  pool: 30
+  sample: {train: 60, validation: 24, test: 6, characters: 280}
+  pool: 60
   models:
     tagger: sentence-transformers/all-MiniLM-L6-v2
     writer: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -78,9 +78,10 @@ small:
     four_bit: false
     long_prompts: false
   settings:
+    silver: {adjudicator: 0.5, skeptic: 0.5}  # so little gold seldom calibrates a judge to more
     training:
       first: {rate: 5e-4, epochs: 10, batch_texts: 4, keep: last, dropout: 0}
-      silver: {rate: 5e-4, epochs: 1, batch_texts: 4, keep: last, dropout: 0}
+      silver: {rate: 5e-4, epochs: 2, batch_texts: 4, keep: last, dropout: 0}
   variants:
     zero_shot: {settings: {generative: {max_spans: 3, rate: 1e-3, epochs: 1, batch: 2}}}
     revised: {repeats: 2}

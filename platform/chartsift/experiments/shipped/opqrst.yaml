@@ -38,3 +38,5 @@ small:
   seeds: [0]
   models: {writer: HuggingFaceTB/SmolLM2-135M-Instruct, judge: google/flan-t5-small, device: cpu, four_bit: false}
   settings: {reply_tokens: 100}
+  variants:
+    baseline: {models: {writer: google/flan-t5-small}}  # it answers better, but cannot read the longer prompts
