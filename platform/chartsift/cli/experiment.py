@@ -40,7 +40,8 @@ def experiment(
     site = Project(project)
     study = Experiment(site, *read_plan(site, path, small, task, dict(map(_labels, gold or []))), remeasure)
     runner = Runner(site)
-    runner.notes()  # labels may name notes, and silver labels are made from them
+    with runner.turn():
+        runner.notes()  # labels may name notes, and silver labels are made from them
     runner.stop_on_errors()
     _materialize(study)
     if as_json:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from chartsift.evaluate.tally import MICRO, RESAMPLES
 from chartsift.experiments.plan import Plan
 from chartsift.experiments.results import Comparison, Result
 from chartsift.report import charts
+from chartsift.report.rendering import render
 
 
 def render_page(
@@ -25,10 +24,8 @@ def render_page(
         points = [charts.Estimate(f"{row.arm} − {row.baseline}", row.gain, row.low, row.high) for row in rows]
         return charts.estimates(points, f"Difference in F1, {rows[0].scheme}", reference=0)
 
-    pages = Environment(
-        loader=PackageLoader("chartsift.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    return pages.get_template("experiment.html").render(
+    return render(
+        "experiment.html",
         plan=plan,
         arms={arm.name: arm for arm in plan.arms},
         schemes=schemes,
@@ -41,6 +38,5 @@ def render_page(
         gain_chart=gain_chart,
         time_chart=charts.bars({result.arm: result.seconds for result in results}, "Seconds to read the scored texts"),
         resamples=RESAMPLES,
-        runs_to=None,
         **values,
     )
