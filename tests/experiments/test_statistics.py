@@ -6,7 +6,7 @@ from experiments.studies import make_site, plan_of
 from scipy import stats
 from sklearn import metrics
 
-from chartsift.experiments.mistakes import confusion, examples_of, pair_up
+from chartsift.evaluate.mistakes import confusion, examples_of, pair_up
 from chartsift.experiments.results import Analysis
 from chartsift.experiments.statistics import holm
 from chartsift.experiments.trials import Reading, Trial

@@ -8,8 +8,8 @@ from statistics import fmean, stdev
 import numpy as np
 
 from chartsift.errors import UserError
+from chartsift.evaluate.mistakes import Matrix, Pair, confusion, pair_up
 from chartsift.evaluate.tally import Measure, Score, Tally, f1, paired, scores
-from chartsift.experiments.mistakes import Matrix, Pair, confusion, pair_up
 from chartsift.experiments.plan import Plan
 from chartsift.experiments.statistics import holm, note_f1, signed_rank
 from chartsift.experiments.trials import Trial

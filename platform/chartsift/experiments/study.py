@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from chartsift.evaluate.mistakes import examples_of
 from chartsift.experiments.data import Data, gather
 from chartsift.experiments.manifest import Manifest, environment
-from chartsift.experiments.mistakes import examples_of
 from chartsift.experiments.page import render_page
 from chartsift.experiments.plan import SITE_ONLY, Arm, Plan
 from chartsift.experiments.results import Analysis, Comparison, Result
