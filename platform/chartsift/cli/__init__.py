@@ -5,7 +5,7 @@ import os
 
 import typer
 
-from chartsift.cli import cluster, doctor, export, forget, labels, models, projects, queries, report, ui
+from chartsift.cli import cluster, doctor, experiment, export, forget, labels, models, projects, queries, report, ui
 from chartsift.cli.exits import to_the_end
 from chartsift.cli.output import say
 
@@ -29,6 +29,7 @@ for command in (
     export.export,
     queries.lineage,
     labels.evaluate,
+    experiment.experiment,
     labels.errors,
     labels.review,
 ):

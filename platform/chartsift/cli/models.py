@@ -77,6 +77,7 @@ def export(
     import yaml
 
     import chartsift
+    from chartsift.models.adapters import adapter_in
     from chartsift.models.server_settings import is_served
     from chartsift.project import Project
 
@@ -85,7 +86,9 @@ def export(
     root = project_if_any(project)
     site = Project(root) if root else None
     checkpoint = _checkpoint(site, task, version) if site and version else chartsift.load(task, root).checkpoint
-    if not checkpoint.weights and checkpoint.card.task.kind == "checklist":
+    task_then = checkpoint.card.task
+    adapts = task_then.kind == "checklist" or (task_then.kind == "spans" and task_then.generative)
+    if adapts and not adapter_in(checkpoint.weights):
         if is_served(base := checkpoint.card.models["base"].name):
             raise UserError(f"`{task}` is answered by {base}, and no adapter is trained for a model on a server.")
         raise UserError(f"This version of `{task}` is the untuned model. Name an adapter's with --version.")
@@ -106,7 +109,7 @@ def export(
         {"f1": _scores(site, card) if site else {}, **card.model_dump(mode="json")}, sort_keys=False
     )
     what = "These are the weights alone; the F1 is with revision."
-    if card.task.kind == "checklist":
+    if adapts:
         what = f"This is a LoRA adapter for {card.models['base'].name}; the F1 is with the task's search and prompts."
     readme = f"# chartsift {task} {card.version}\n\n{origin}\n\n{what}\n"
     (folder / "README.md").write_text(f"{readme}\n```yaml\n{details}```\n", encoding="utf-8")

@@ -39,7 +39,7 @@ revise: |-
 
   Text: {text}
 
-  Reply with JSON: {{"spans": [{{"text": "...", "label": "..."}}]}}
+  Reply in JSON, with a list of the final spans, each with its text and its label.
 
 may_add: Add any entity that the tagger missed.
 may_not_add: Add no entity besides the candidates.

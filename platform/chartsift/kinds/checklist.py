@@ -16,6 +16,7 @@ from chartsift.gold.example import Example, labels_hash
 from chartsift.hashing import code_hash
 from chartsift.kinds.kind import Fitting, Fold, Phase, SilverLabels
 from chartsift.learn.checkpoint import Checkpoint
+from chartsift.models.adapters import adapter_in
 from chartsift.models.hub import resolve
 from chartsift.models.runtime import Runtime
 from chartsift.models.server_settings import is_served
@@ -126,7 +127,7 @@ def reader_of(checkpoint: Checkpoint, runtime: Runtime) -> Reader:
     return Reader(
         _task(checkpoint),
         runtime.retriever(models["retriever"].name),
-        runtime.language(base.name, checkpoint.weights, base.revision),
+        runtime.language(base.name, adapter_in(checkpoint.weights), base.revision),
         runtime.language(mention.name, revision=mention.revision),
         load_shots(checkpoint.folder),
     )

@@ -49,7 +49,7 @@ def load_task(name: str, folder: Path | None = None) -> Task:
             f"No task is named `{name}`. Use one of {', '.join(builtin_names())}, or add tasks/{name}.yaml."
         )
     file = f"tasks/{site.name}" if site else f"built-in task {name}"
-    given = _overlay(builtin, _read(site) if site else {})
+    given = overlay(builtin, _read(site) if site else {})
     if builtin and given["kind"] != builtin["kind"]:
         raise UserError(f"{file}, at `kind`: the built-in task is `{builtin['kind']}`. Give yours another name.")
     if not (schema := SCHEMAS.get(str(given.get("kind")))):
@@ -57,7 +57,7 @@ def load_task(name: str, folder: Path | None = None) -> Task:
         raise UserError(f"{file}, at `kind`: {fault}. Use one of {', '.join(SCHEMAS)}.")
     # A recipe's defaults depend on its phase, so a file that gives one key keeps that phase's others.
     defaults = {"training": schema.model_fields["training"].default.model_dump()}
-    task = validate(schema, _overlay(defaults, given) | {"name": name}, file)
+    task = validate(schema, overlay(defaults, given) | {"name": name}, file)
     if task.kind != "checklist":
         _check_labels(task, builtin, file)
     return task
@@ -91,15 +91,19 @@ def starter_examples(name: str) -> tuple[Example, ...]:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    return read_yaml(path, f"tasks/{path.name}", "`kind: spans` and `labels:`")
+
+
+def read_yaml(path: Path, file: str, opening: str) -> dict[str, Any]:
     try:
         given = yaml.load(read_settings_text(path), _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", "not YAML")
-        raise UserError(f"tasks/{path.name}{place}: {problem}. Mend the YAML there.") from None
+        raise UserError(f"{file}{place}: {problem}. Mend the YAML there.") from None
     if not isinstance(given, dict):
-        raise UserError(f"tasks/{path.name} holds no settings. Start it with `kind: spans` and `labels:`.")
+        raise UserError(f"{file} holds no settings. Start it with {opening}.")
     return given
 
 
@@ -114,8 +118,8 @@ class _Loader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return base | {
-        key: _overlay(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        key: overlay(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
         for key, value in changes.items()
     }

@@ -62,6 +62,16 @@ class Silver(Settings):
     minority: tuple[Name, ...] = ()  # labels that must make up under half of a kept text's entity words
 
 
+class Generative(Settings):
+    """The `writer` model finds the spans alone. The last four shape the adapter that gold trains."""
+
+    max_spans: int = Field(default=12, ge=1)  # in one passage
+    rate: float = Field(default=2e-4, gt=0)
+    epochs: int = Field(default=3, ge=1)
+    batch: int = Field(default=8, ge=1)
+    rank: int = Field(default=8, ge=1)
+
+
 class SpansTask(Settings):
     name: Name
     kind: Literal["spans"]
@@ -70,3 +80,4 @@ class SpansTask(Settings):
     training: Training = Training()
     reviser: Revision = Revision()
     silver: Silver = Silver()
+    generative: Generative | None = None  # in place of the tagger and the reviser
