@@ -112,7 +112,7 @@ def test_nothing_comes_from_nowhere(extractor, text):
     assert spans(extractor, text) == []
 
 
-@pytest.mark.parametrize("filler", ["stable. ", "vitals stable and "])
+@pytest.mark.parametrize("filler", ["stable. ", "stable ", "vitals stable and "])
 def test_long_text_is_never_cut_off(extractor, filler):
     assert spans(extractor, filler * 600 + "Started Seroquel.")[-1][1:] == ("Seroquel", "medication")
 

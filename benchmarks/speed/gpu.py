@@ -46,7 +46,7 @@ def tagger(work: Path, tokenizer: str) -> None:
         "Training BERT-base on the starter",
         lambda: train_tagger(start, sorted(FOUR_MS.labels), lesson, trained, "cuda", float),
     )
-    texts, ours = [f"{n} {example.text}" for n in range(100) for example in messages()], Tagger(trained, "cuda")
+    texts, ours = [f"{n} {example.text}" for n in range(30) for example in messages()], Tagger(trained, "cuda")
     tagged(ours, texts[:300])
     found = report(f"Tagging {len(texts):,} messages", lambda: tagged(ours, texts))
     print(
@@ -56,7 +56,7 @@ def tagger(work: Path, tokenizer: str) -> None:
         "of 300 differ when read alone",
     )
     peer = peer_for(trained, device="cuda")
-    for size in (64, 256):
+    for size in (64,):
         report(f"The same by `transformers.pipeline`, batch {size}", lambda size=size: piped(peer, texts, size))
 
 
@@ -88,8 +88,11 @@ def language(work: Path, tokenizer: str) -> None:
     course = Course(
         [Choice([question], [[0, 0]], 0) for question in questions[:80]], AdapterRecipe(rate=1e-4, epochs=1), 0, 8
     )
+    model = LocalModel(weights, "cuda", True, Calls())  # frees the loaded one
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(23 * 2**30 / torch.cuda.get_device_properties(0).total_memory)
     report(
-        "QLoRA on 80 questions, with loading",
+        "QLoRA on 80 questions, with loading, capped at 23 GB",
         lambda: AdapterTrainer(weights, "cuda", True, course, None).train(work / "adapter"),
     )
     tuned = LocalModel(weights, "cuda", True, Calls(), work / "adapter").choose(questions[80:120])

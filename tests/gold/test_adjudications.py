@@ -86,7 +86,7 @@ def test_a_note_without_gold_is_known_only_where_decided(apply):
         "Oak",
         None,
     )
-    assert decisions[1][1:-2] == (
+    assert decisions[1][1:-3] == (
         "2",
         text_hash(example.text),
         "replace",

@@ -245,5 +245,5 @@ def test_one_file_is_named_without_its_folders(tmp_path):
 
 
 def test_listing_files_imports_no_polars():
-    code = "import sys, chartsift.gold.files, chartsift.gold.lookup; sys.exit('polars' in sys.modules)"
+    code = "import sys, chartsift.store.files, chartsift.gold.lookup; sys.exit('polars' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

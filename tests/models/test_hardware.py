@@ -1,8 +1,9 @@
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from chartsift.errors import UserError
-from chartsift.models.hardware import run_batches
+from chartsift.models.hardware import diverged, run_batches
 
 
 def holding(most):
@@ -18,3 +19,10 @@ def test_a_batch_that_does_not_fit_is_halved_and_keeps_its_padding():
     assert holding(2) == holding(99) == [(member, 8) for member in range(3, 14)]
     with pytest.raises(UserError, match="too little memory"):
         holding(0)
+
+
+def test_weights_that_are_not_numbers_are_noticed(tmp_path):
+    save_file({"a": torch.ones(2)}, tmp_path / "model.safetensors")
+    assert not diverged(tmp_path)
+    save_file({"a": torch.tensor([1, torch.nan])}, tmp_path / "model.safetensors")
+    assert diverged(tmp_path)

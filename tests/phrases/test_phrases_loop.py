@@ -102,7 +102,7 @@ def test_silver_labels_leave_doubted_phrases_unlabelled():
     pool = [Example("1", "cough for days, dry"), Example("2", "rash for days")]
     first = [Finding(0, 5, "chief_complaint", 0.9), Finding(6, 14, "onset", 0.9), Finding(16, 19, "quality", 0.65)]
     second = [Finding(0, 4, "chief_complaint", 0.9), Finding(5, 13, "onset", 0.9)]
-    teacher = Model(lambda prompt: 0.1 if 'Is "rash"' in prompt else 0.9)
+    teacher = Model(lambda prompt: 0.1 if "Answer: rash" in prompt else 0.9)
     [kept] = confirm(load_task("opqrst"), pool, [Outcome(first), Outcome(second)], teacher).examples
     assert ([span.label for span in kept.spans], kept.known) == (["chief_complaint", "onset"], ((0, 16),))
 

@@ -74,7 +74,9 @@ def evaluate(
 
 
 def _print_scores(scores: list[dict[str, Any]]) -> None:
-    def cell(score: dict[str, Any]) -> str:
+    def cell(score: dict[str, Any] | None) -> str:
+        if not score:
+            return "-"
         interval = "" if score["low"] is None else f" ({score['low']:.2f}-{score['high']:.2f})"
         return "-" if score["value"] is None else f"{score['value']:.3f}{interval}"
 
@@ -82,7 +84,7 @@ def _print_scores(scores: list[dict[str, Any]]) -> None:
     baseline = next((s["system"] for s in scores if s["system"] != "revised"), "tagger")
     shown = [("revised", "precision"), ("revised", "recall"), (baseline, "f1"), ("revised", "f1")]
     rows = [
-        [scheme, label, score["support"], *(cell(by[who, scheme, label, what]) for who, what in shown)]
+        [scheme, label, score["support"], *(cell(by.get((who, scheme, label, what))) for who, what in shown)]
         for (system, scheme, label, metric), score in by.items()
         if (system, metric) == ("revised", "f1")
         # A checklist's items are shown at one level; --json has them at all.

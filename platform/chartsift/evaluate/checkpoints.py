@@ -36,10 +36,14 @@ def evaluate(checkpoint: Checkpoint, examples: Sequence[Example], runtime: Runti
     task = checkpoint.card.task
     kind = kind_of(task)
     revised = _outcomes(checkpoint, examples, runtime, True)
-    scored = [example for example, outcome in zip(examples, revised, strict=True) if outcome.status == "ok"]
-    revised = [outcome for outcome in revised if outcome.status == "ok"]
+    # Labels in sections that the task does not read are misses. A task that can read nothing yet has no score.
+    counted = ("ok", "skipped") if any(outcome.status == "ok" for outcome in revised) else ("ok",)
+    scored = [example for example, outcome in zip(examples, revised, strict=True) if outcome.status in counted]
+    revised = [outcome for outcome in revised if outcome.status in counted]
     groups = [example.group for example in scored]
-    tallies = {kind.baseline: kind.tally(task, scored, _outcomes(checkpoint, scored, runtime, False), runtime)}
+    first = _outcomes(checkpoint, scored, runtime, False)
+    staged = any(outcome.status == "ok" for outcome in first)  # prompts alone have no first stage
+    tallies = {kind.baseline: kind.tally(task, scored, first, runtime)} if staged else {}
     tallies["revised"] = kind.tally(task, scored, revised, runtime)
     results = {system: scores(tally, groups) for system, tally in tallies.items()}
     if scored:

@@ -1,7 +1,9 @@
 """The tagger's candidates: the spans it tags, and the ones it nearly does."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +17,11 @@ _SPAN_COST = 1.0  # in log odds, paid once a span
 _BEGIN_OR_INSIDE = 0.1  # how far a begin tag counts as an inside tag, and the reverse
 _EDGE_DOUBT = 0.25  # an edge word is in doubt within this distance of one half
 _PASSAGES_AT_ONCE = 20_000
+_REPEATS = re.compile(r"(?<!\S)(\S{1,20}+\s)\1{5,}+")
 
 
 def tag(tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
-    places = [(n, start, end) for n, unit in enumerate(units) for start, end in split_passages(unit.text)]
+    places = [(n, start, end) for n, unit in enumerate(units) for start, end in _passages(unit.text)]
     candidates: list[list[Candidate]] = [[] for _ in units]
     for first in range(0, len(places), _PASSAGES_AT_ONCE):
         part = places[first : first + _PASSAGES_AT_ONCE]
@@ -27,6 +30,13 @@ def tag(tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
         for (n, start, _), text, reading in zip(part, texts, readings, strict=True):
             candidates[n] += decode(text, reading, tagger.labels, start)
     return candidates
+
+
+def _passages(text: str) -> Iterator[tuple[int, int]]:
+    """Words repeated over and over drown those beside them, so such a run is read apart."""
+    cuts = [0, *(edge for run in _REPEATS.finditer(text) for edge in run.span()), len(text)]
+    for first, last in pairwise(cuts):
+        yield from ((first + start, first + end) for start, end in split_passages(text[first:last]))
 
 
 def decode(text: str, reading: Reading, labels: Sequence[str], offset: int = 0) -> list[Candidate]:

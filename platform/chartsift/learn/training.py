@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
+from chartsift.errors import UserError
 from chartsift.gold.example import Example, Split, labels_hash
 from chartsift.gold.split import HeldOut, training_part
 from chartsift.hashing import digest, unit_hash
@@ -17,6 +18,7 @@ from chartsift.kinds import kind_of
 from chartsift.kinds.kind import Fitting, Fold, Kind, Partner, Phase
 from chartsift.learn.checkpoint import Card, Checkpoint, Data, Model, Shelf, Stage
 from chartsift.models.calls import Calls
+from chartsift.models.hardware import diverged
 from chartsift.models.hub import resolve, user_cache
 from chartsift.models.runtime import Runtime
 from chartsift.models.server_settings import is_served
@@ -167,6 +169,8 @@ class Trainer:
             start, phase = self._weights(phases[:-1]), phases[-1]
             log.info("%s: training on %d examples (%s phase)", self.task.name, len(phase.examples), phase.name)
             self.kind.train(self.task, start, phase, self._validation(phase), folder, self.runtime)
+            if diverged(folder):
+                raise UserError(f"{self.task.name}: training diverged. Lower `training.{phase.recipe}.rate`.")
             self.shelf.trained.add(self.task.name)
 
         return self.shelf.weights(self._key(phases), train)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from chartsift.errors import UserError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import torch
 
 T = TypeVar("T")
+TOO_LITTLE_MEMORY = "The GPU has too little memory for this model. Set `four_bit`, or name a smaller model."
 _LENGTH_STEP = 8
 
 
@@ -26,6 +28,8 @@ def dtype_name(device: str) -> str:
     if device == "cuda":
         if not torch.cuda.is_available():
             raise UserError('No CUDA GPU was found. Set profile = "cpu" in chartsift.toml, or install CUDA PyTorch.')
+        # cuDNN's attention builds a plan for every new shape, and its gradients on padded text can be NaN.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
@@ -40,7 +44,7 @@ def torch_dtype(device: str) -> "torch.dtype":
 
 def batch_budget(device: str) -> int:
     """Tokens in a batch: what fits a CPU's cache, or fills a GPU."""
-    return 32768 if device == "cuda" else 2048
+    return 8192 if device == "cuda" else 2048
 
 
 def batches(lengths: Sequence[int], tokens: int) -> Iterator[tuple[list[int], int]]:
@@ -62,20 +66,29 @@ def shrinking(members: list[int], run: Callable[[list[int]], T]) -> Iterator[T]:
         yield run(members)
         return
     if len(members) == 1:
-        raise UserError("The GPU has too little memory for this model. Set `four_bit`, or name a smaller model.")
+        raise UserError(TOO_LITTLE_MEMORY)
     torch.cuda.empty_cache()
     yield from shrinking(members[: len(members) // 2], run)
     yield from shrinking(members[len(members) // 2 :], run)
 
 
 def run_batches(
-    what: str, lengths: Mapping[int, int], device: str, run: Callable[[list[int], int], list[T]], quiet_below: int
+    what: str,
+    lengths: Mapping[int, int],
+    device: str,
+    run: Callable[[list[int], int], list[T]],
+    quiet_below: int,
+    fill: bool = False,
 ) -> Iterator[list[T]]:
-    """`lengths` are in tokens, by index. `run` takes a batch's indices and its padded length."""
-    indices = list(lengths)
+    """`lengths` are in tokens, by index. `run` takes a batch's indices and its padded length.
+
+    A GPU picks its kernels by the batch's shape, so with `fill` every batch of a length has the same number of rows.
+    """
+    indices, budget = list(lengths), batch_budget(device)
     with progress(what, len(indices), quiet_below=quiet_below) as advance:
-        for members, width in batches(list(lengths.values()), batch_budget(device)):
-            yield from shrinking([indices[member] for member in members], partial(_padded_to, width, run))
+        for members, width in batches(list(lengths.values()), budget):
+            spare = members[:1] * (budget // width - len(members)) if fill and device == "cuda" else []
+            yield from shrinking([indices[member] for member in members + spare], partial(_padded_to, width, run))
             advance(len(members))
 
 
@@ -102,6 +115,13 @@ def padding_mask(rows: Sequence[Sequence[int]], width: int, device: str, left: b
 
     mask = torch.arange(width) < torch.tensor([len(row) for row in rows])[:, None]
     return (mask.flip(1) if left else mask).to(device)
+
+
+def diverged(folder: Path) -> bool:
+    """Weights that are not numbers would find nothing in any text, and raise no error."""
+    from safetensors.torch import load_file
+
+    return not all(own.isfinite().all() for file in folder.glob("*.safetensors") for own in load_file(file).values())
 
 
 def quiet_transformers() -> None:

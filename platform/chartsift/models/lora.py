@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from chartsift.errors import UserError
 from chartsift.hashing import digest
 from chartsift.models.calls import Calls
 from chartsift.models.drills import Choice, Course, Drill, Recital
-from chartsift.models.hardware import batch_budget, import_bitsandbytes
+from chartsift.models.hardware import TOO_LITTLE_MEMORY, batch_budget, import_bitsandbytes
 from chartsift.models.hub import Weights
 from chartsift.models.local import LocalModel
 from chartsift.models.resume import load_progress, progress_file, save_progress
@@ -28,7 +29,7 @@ class AdapterTrainer(LocalModel):
     def __init__(self, weights: Weights, device: str, four_bit: bool, course: Course, start: Path | None) -> None:
         """`start` is an earlier adapter to go on from."""
         super().__init__(weights, device, four_bit, Calls(), start)
-        self._course = course
+        self._course, self._tokens = course, batch_budget(device) // 4
 
     def train(self, folder: Path) -> None:
         """Progress is saved beside `folder`, named by the inputs, so a stopped run goes on where it was."""
@@ -80,19 +81,33 @@ class AdapterTrainer(LocalModel):
         return max(len(self._prompt(question.prompt)) for question in drill.questions)
 
     def _step(self, drills: Sequence[Drill], optimizer: torch.optim.Optimizer) -> None:
-        optimizer.zero_grad()
+        while not self._learn(drills, optimizer):
+            if self._tokens == 1:
+                raise UserError(TOO_LITTLE_MEMORY)
+            self._tokens //= 2
+            torch.cuda.empty_cache()
+        torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
+        optimizer.step()
+
+    def _learn(self, drills: Sequence[Drill], optimizer: torch.optim.Optimizer) -> bool:
+        """False if the GPU's memory ran out, which leaves the gradients in part."""
+        with suppress(torch.OutOfMemoryError):
+            optimizer.zero_grad()
+            self._gradients(drills)
+            return True
+        return False
+
+    def _gradients(self, drills: Sequence[Drill]) -> None:
         choices = [drill for drill in drills if isinstance(drill, Choice)]
         # Gradients are summed over small batches, as training keeps far more in memory than serving.
         sizes = [self._length(choice) * len(choice.questions) for choice in choices]
         while choices:
-            count = max(1, batch_budget(self._device) // 4 // max(sizes))
+            count = max(1, self._tokens // max(sizes))
             (self._choice_loss(choices[:count]) / len(drills)).backward()
             choices = choices[count:]
         for drill in drills:
             if isinstance(drill, Recital):
                 (self._recital_loss(drill) / len(drills)).backward()
-        torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
-        optimizer.step()
 
     def _choice_loss(self, choices: Sequence[Choice]) -> Any:
         rows = [self._prompt(question.prompt) for choice in choices for question in choice.questions]

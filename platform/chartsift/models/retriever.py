@@ -62,4 +62,4 @@ class Retriever:
             units = torch.nn.functional.normalize(vectors).half().cpu().numpy()
             return [(index, vector.tobytes()) for index, vector in zip(members, units, strict=True)]
 
-        return run_batches("Embedding", dict(enumerate(map(len, rows))), self._device, run, quiet_below=1000)
+        return run_batches("Embedding", dict(enumerate(map(len, rows))), self._device, run, quiet_below=1000, fill=True)

@@ -86,4 +86,4 @@ class Tagger:
             tags = model(input_ids=ids, attention_mask=mask).logits.float().softmax(-1).half().cpu().numpy()
             return [(index, tags[n, 1 : len(rows[index]) - 1].tobytes()) for n, index in enumerate(members)]
 
-        return run_batches("Tagging", dict(enumerate(map(len, rows))), self._device, run, quiet_below=500)
+        return run_batches("Tagging", dict(enumerate(map(len, rows))), self._device, run, quiet_below=500, fill=True)

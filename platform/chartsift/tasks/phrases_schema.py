@@ -46,7 +46,7 @@ class PhrasesTask(Settings):
     labels: dict[Name, Slot] = Field(min_length=2)
     sections: tuple[Words, ...] = ()
     strategy: Literal["auto", "tagger"] | Prompt = "auto"
-    check: bool = True  # whether the answers to `questions` are put back to the model as yes or no
+    check: bool = False  # whether the answers to `questions` are put back to the model as yes or no
     sampling: Sampling | None = None
     reply_tokens: int | None = Field(default=None, ge=1)  # each prompt has its own limit, unless set
     judges: tuple[Judge, ...] = ()
