@@ -6,9 +6,10 @@ from itertools import product
 from fakes import Model
 from sites import Site
 
-from chartsift.extract.findings import Finding, Outcome
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
 from chartsift.gold.example import ADJUDICATION, Example, Span
 from chartsift.models.runtime import Runtime
+from chartsift.phrases import second_opinion
 from chartsift.phrases.lessons import lessons
 from chartsift.phrases.teaching import confirm
 from chartsift.tasks.load import load_task
@@ -25,6 +26,7 @@ folds = 2
 TASK = """\
 kind: phrases
 anchor: complaint
+sure: 0
 sections: [chief_complaint, hpi]
 labels:
   complaint: {definition: "The symptom"}
@@ -116,3 +118,20 @@ def test_a_decision_on_one_phrase_teaches_its_own_reading_only():
     assert taught(None, (0, 9)) == [("? | knee pain today", 0)]
     assert taught(Span(0, 4, "region"), (0, 4)) == [("knee pain | knee pain today", 1)]
     assert taught(None, (10, 15)) == [("knee pain | knee pain today", 0)]
+
+
+def test_a_doubted_anchor_gets_a_second_opinion(monkeypatch):
+    def slots(task, tagger, units, described):
+        assert [lead for lead, _ in described] == ["cough | "]
+        return [[Candidate(15, 20, "timing", 0.9)] * (n == described[0][1][0].unit) for n in range(len(units))]
+
+    monkeypatch.setattr(second_opinion, "tag_slots", slots)
+    replies = ["cough", "cough", "unanswerable", "rash", "a paraphrase"]
+    units = [Unit(f"rash and cough today {n}") for n in range(5)]
+    rows = [[Candidate(0, 4, "chief_complaint", s), Candidate(15, 20, "onset", 0.9)] for s in (0.9, 0.5, 0.5, 0.5, 0.5)]
+    model = Model(reply=lambda prompt: replies[int(prompt.split("today ")[1][0])])
+    outcomes = second_opinion.revise_anchors(load_task("opqrst"), units, rows, None, model)
+    tagged = [(0, "chief_complaint"), (15, "onset")]
+    expected = [tagged, [(9, "chief_complaint"), (15, "timing")], [], tagged, tagged]
+    assert [[(f.start, f.label) for f in outcome.kept] for outcome in outcomes] == expected
+    assert len(model.prompts) == 4

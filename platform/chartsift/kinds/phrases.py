@@ -22,6 +22,7 @@ from chartsift.phrases.judges import judges_for
 from chartsift.phrases.lessons import lessons
 from chartsift.phrases.prompting import Prompter
 from chartsift.phrases.scoring import HEADLINE, tally_phrases
+from chartsift.phrases.second_opinion import revise_anchors
 from chartsift.phrases.tagging import tag_phrases
 from chartsift.phrases.teaching import confirm
 from chartsift.phrases.worked import load_worked, pick_worked, save_worked
@@ -44,7 +45,8 @@ class Phrases:
     def models(self, task: PhrasesTask, settings: ModelSettings, trained: bool) -> dict[str, str]:
         strategy = _strategy(task, settings.long_prompts, trained)
         if strategy == "tagger":
-            return {"base": encoder_for(task.name, settings)}
+            reviser = {"reviser": settings.reviser_names(settings.language)[0]} if task.sure else {}
+            return {"base": encoder_for(task.name, settings), **reviser}
         return {"base": settings.language if strategy == "questions" else settings.writer}
 
     def training_key(self, task: PhrasesTask, phase: Phase, settings: ModelSettings) -> object:
@@ -110,6 +112,9 @@ class Phrases:
     ) -> list[Outcome]:
         if (strategy := _strategy_of(checkpoint)) == "tagger":
             outcomes = _tagged(candidates)
+            if checkpoint.weights and (reviser := checkpoint.card.models.get("reviser")):
+                second = runtime.language(reviser.name, revision=reviser.revision)
+                outcomes = revise_anchors(self.task, units, candidates, runtime.tagger(checkpoint.weights), second)
         else:
             base = checkpoint.card.models["base"]
             model = runtime.language(base.name, revision=base.revision)

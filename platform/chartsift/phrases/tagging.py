@@ -10,7 +10,7 @@ from chartsift.phrases.history import Stretch, histories
 from chartsift.phrases.lessons import CHARS, anchor_lead, slot_lead
 from chartsift.tasks.phrases_schema import PhrasesTask
 
-ANCHOR_SCORE, SLOT_SCORE = 0.3, 0.5
+ANCHOR_SCORE, SLOT_SCORE = 0.1, 0.6
 
 
 def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
@@ -28,6 +28,15 @@ def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> lis
             elif place + 1 < len(history):
                 unanchored.append(history)
         waiting, place = unanchored, place + 1
+    slots = tag_slots(task, tagger, units, described)
+    return [sorted(a + b, key=lambda candidate: candidate[:3]) for a, b in zip(candidates, slots, strict=True)]
+
+
+def tag_slots(
+    task: PhrasesTask, tagger: Tagger, units: Sequence[Unit], described: Sequence[tuple[str, list[Stretch]]]
+) -> list[list[Candidate]]:
+    """`described` are histories, each with the lead that names its anchor."""
+    candidates: list[list[Candidate]] = [[] for _ in units]
     readings = iter(_read(tagger, units, [(lead, stretch) for lead, history in described for stretch in history]))
     for _, history in described:
         said = set()  # a phrase counts where it is first said
@@ -38,7 +47,7 @@ def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> lis
                     sure = found.tagged and (found.score or 0) >= SLOT_SCORE
                     candidates[unit].append(found._replace(tagged=sure))
                     said.update([phrase] if sure else [])
-    return [sorted(own, key=lambda candidate: candidate[:3]) for own in candidates]
+    return candidates
 
 
 def _read(tagger: Tagger, units: Sequence[Unit], asks: Sequence[tuple[str, Stretch]]) -> list[list[Candidate]]:

@@ -46,6 +46,7 @@ class PhrasesTask(Settings):
     labels: dict[Name, Slot] = Field(min_length=2)
     sections: tuple[Words, ...] = ()
     strategy: Literal["auto", "tagger"] | Prompt = "auto"
+    sure: Probability = 0.8  # under this score, the tagger's anchor is put to the language model
     check: bool = False  # whether the answers to `questions` are put back to the model as yes or no
     sampling: Sampling | None = None
     reply_tokens: int | None = Field(default=None, ge=1)  # each prompt has its own limit, unless set
