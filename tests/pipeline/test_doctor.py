@@ -2,6 +2,9 @@ import json
 
 from steps import cue_site
 
+from chartsift.pipeline.checkup import readings
+from chartsift.project import Project
+
 
 def test_it_shows_how_each_file_is_read_and_changes_nothing(tmp_path):
     site = cue_site(tmp_path)
@@ -25,6 +28,17 @@ def test_it_shows_how_each_file_is_read_and_changes_nothing(tmp_path):
     ):
         assert line in said
     assert not (tmp_path / ".chartsift/cache").exists()
+
+
+def test_forgotten_notes_are_not_among_those_to_time(tmp_path):
+    site = cue_site(tmp_path)
+    site.write("notes/a.csv", "id,patient_id,text\n1,007,ulcer\n2,008,tear\n3,,Ada Quimby fell\n")
+    site.write("roster.csv", "resident_id,name\n007,Ada Quimby\n")
+    site.write("forgotten.csv", "patient_id\n007\n")
+    assert readings(Project(tmp_path))[1]["text"].to_list() == ["tear"]
+    site.write("forgotten.csv", "who\n007\n")
+    files, notes = readings(Project(tmp_path))
+    assert notes.is_empty() and "head its columns" in files[-1].fault
 
 
 def test_the_champion_is_timed_on_the_notes_that_it_has_not_read(site):

@@ -13,21 +13,25 @@ from chartsift.checklist.prompts import Case, Shot
 from chartsift.checklist.shots import load_shots, save_shots
 from chartsift.errors import UserError
 from chartsift.extract.exemplars import Exemplars
+from chartsift.gold.adjudication_file import adjudication_sheet
 from chartsift.gold.example import Example
+from chartsift.hashing import text_hash
 from chartsift.learn.calibration import load_trials
 from chartsift.learn.checkpoint import Checkpoint
 from chartsift.learn.scrubbing import scrub_checkpoint, unscrubbed
 from chartsift.models.calls import Calls
 from chartsift.phrases.wording import Worked
 from chartsift.phrases.worked import load_worked, save_worked
-from chartsift.pipeline import forgetting
+from chartsift.pipeline import desk, forgetting
 from chartsift.pipeline.labels import current_gold
 from chartsift.pipeline.plan import intake_is_stale
 from chartsift.project import Project
+from chartsift.review.acknowledgements import acknowledge
 from chartsift.review.sheets import write_blind
 from chartsift.store.archive import Archive
 from chartsift.store.records import EXAMPLE, documents_frame
 from chartsift.store.schema import SOURCES
+from chartsift.store.warehouse import open_warehouse
 
 HEADER = "id,resident_id,facility,sent_at,message\n"
 THEIRS = f"1,007,Oak,2026-01-05T08:00Z,{MARKER} has an ulcer\n"
@@ -75,7 +79,8 @@ def test_no_byte_of_a_persons_text_is_left_but_in_the_files_that_are_named(home)
     project.kept.put("wounds/silver/v1/trail", SOURCES["silver_labels"].frame(), "")
     project.kept.put("wounds/silver", None, "", {"place": "wounds/silver/v1"})
     home.write(".chartsift/cache/anything/new.txt", MARKER)
-    home.write("reports/anything/new.html", MARKER)
+    for page in ("shareable.html", "experiment-a.json", "experiment-a.html", "residents/.page"):
+        home.write(f"reports/{page}", MARKER)
     home.write(f".{'0' * 32}.duckdb", MARKER)
     calls = Calls(project.calls)
     for owner in ("1", "", "gone long ago"):
@@ -196,6 +201,92 @@ def test_a_file_goes_with_all_its_versions_and_shared_notes_stay(home):
     assert json.loads(home.cli("forget", "--file", "a.csv", "--json"))["notes"] == 2
     assert not holders(home.root)
     assert taken(home, "text") == [("heel ulcer",), ("skin tear on arm",)]
+
+
+def test_a_sites_own_files_in_reports_stay_and_are_listed(home):
+    own = ["reports/board-minutes.docx", "reports/experiment-plan.docx", "reports/survey/2025.pdf"]
+    for name in [*own, "reports/index.html"]:
+        home.write(name, "text")
+    assert forget(home, "007", "Oak").unchecked == own
+    home.write("forgotten.csv", "patient_id\n007\n999\n")
+    taken(home)
+    assert holders(home.root / "reports", "text") == {name.removeprefix("reports/") for name in own}
+
+
+@pytest.mark.parametrize(("patient", "listed"), [("007", "007,Oak,"), ("", ",,1")])
+def test_a_later_message_with_a_forgotten_notes_id_stays(home, patient, listed):
+    home.write("notes/a.csv", HEADER + THEIRS.replace("007", patient))
+    home.write("forgotten.csv", f"patient_id,facility,note_id\n{listed}\n")
+    assert taken(home) == []
+    home.write("notes/b.csv", HEADER + "1,,Oak,2026-06-05,Mrs Other fell in the hall\n")
+    # The same note again: edited, and at another time.
+    home.write("notes/c.csv", HEADER + f"1,,Oak,2026-01-05T08:00Z,{MARKER}\n1,,Oak,2026-01-04,{MARKER} has an ulcer\n")
+    assert taken(home, "note_id", "text") == [("1", "Mrs Other fell in the hall")]
+    assert holders(home.root) == {"notes/a.csv", "notes/c.csv"}
+
+
+def test_decisions_on_a_forgotten_note_leave_the_journal_and_those_on_a_later_one_with_its_id_count(home):
+    project, later = Project(home.root), "new heel ulcer"
+    sheet = adjudication_sheet(project.adjudications("wounds"))
+
+    def decide(quote, text="", note_id="1"):
+        cells = {"note_id": note_id, "action": "add", "quote": quote, "label": "wound"}
+        sheet.add_step("Ann", [cells | {"text_hash": text and text_hash(text)}])
+
+    decide("tear", note_id="2")
+    decide(MARKER, f"{MARKER} has an ulcer")
+    decide("ulcer")
+    assert set(forget(home, "007", "Oak").files) == holders(home.root) == {"notes/a.csv", "adjudications/wounds.csv"}
+    assert [row["quote"] for row in sheet.journaled()] == ["tear"] and len(sheet.rows()) == 3
+    assert [decision.note_id for decision in current_gold(project, "wounds").decisions] == ["2"]
+
+    home.write("notes/b.csv", HEADER + f"1,009,Oak,2026-03-05,{later}\n")
+    home.write("gold/wounds/a.jsonl", json.dumps({"note_id": "1", "text": later, "spans": [], "annotator": "Bo"}))
+    taken(home)
+    decide("new", later)
+    decide("heel")
+    forget(home, "007", "Elm")
+    gold = current_gold(project, "wounds")
+    assert [later[d.start : d.end] for d in gold.decisions if d.note_id == "1"] == ["new", "heel"]
+    assert not gold.unapplied and not gold.disputes and "Bo" in {example.annotator for example in gold.examples}
+    assert [row["quote"] for row in sheet.journaled()] == ["tear", "new", "heel"]
+
+
+def test_an_open_review_page_stops_showing_their_gold(home):
+    for who, spans in (("ann", []), ("bob", [{"start": 0, "end": 11, "label": "wound"}])):
+        label = {"note_id": "g1", "patient_id": "055", "text": f"{MARKER} ulcer", "spans": spans, "annotator": who}
+        home.write(f"gold/wounds/{who}.jsonl", json.dumps(label))
+    taken(home)
+    project = Project(home.root)
+    assert desk.questions(project, "wounds")
+    forgetting.forget_patient(project, "055", [None])
+    assert not desk.questions(project, "wounds")
+
+
+def test_forgetting_a_file_names_the_gold_and_exports_that_hold_its_text(home):
+    taken(home)
+    (home.root / "notes/a.csv").unlink()
+    home.write("gold/wounds/a.jsonl", json.dumps({"text": f"{MARKER} has an ulcer", "spans": []}))
+    home.write("gold/wounds/b.jsonl", json.dumps({"text": "another's words", "spans": []}))
+    home.write("exports/notes.csv", f"note_id,text\n1,{MARKER} has an ulcer\n")
+    assert forgetting.forget_file(Project(home.root), "a.csv").files == ["exports/notes.csv", "gold/wounds/a.jsonl"]
+
+
+def test_an_omop_export_and_comments_on_their_alerts_are_named(home):
+    home.write("notes/a.csv", HEADER + f"M{THEIRS}1,008,Oak,2026-01-06,skin tear\n")
+    project = build(home)
+    home.cli("export", "--format", "omop")
+    with open_warehouse(project.warehouse, read_only=False) as db:
+        db.execute(
+            "insert into new_problems (alert_id, note_id, patient_id, facility) "
+            "values ('a1', 'M1', '007', 'Oak'), ('a2', '1', '008', 'Oak')"
+        )
+    acknowledge(home.root, "a1", "Ann", f"called {MARKER}'s daughter")
+    comments = [".acknowledgements.csv.journal", "acknowledgements.csv"]
+    report = forget(home)
+    assert report.files == [*comments, "exports/note_ids.csv", "exports/note_nlp.csv", "notes/a.csv"]
+    assert holders(home.root) <= set(report.files)
+    assert forget(home).unchecked == comments  # with no warehouse to say whose the alert was
 
 
 def test_calls_from_before_owners_were_kept_gain_theirs_when_they_are_used(tmp_path):

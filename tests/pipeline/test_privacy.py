@@ -46,6 +46,9 @@ def test_a_marker_in_notes_bad_rows_and_bad_gold_reaches_no_log_and_only_the_own
     assert MARKER not in said + site.invoke("status").stdout + site.invoke("doctor").stdout
     assert not holders(tmp_path / ".chartsift/cache/dagster") | holders(tmp_path / ".chartsift/cache/problems")
     assert MARKER not in str(site.sql("from rejected"))
+    assert MARKER in str(site.sql("from notes"))
+    site.cli("report", "--shareable")
+    assert MARKER.lower() not in (tmp_path / "reports/shareable.html").read_text(encoding="utf-8").lower()
     ours = set(tmp_path.rglob("*")) - theirs
     assert len(ours) > 50 and not [path for path in ours if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)]
 

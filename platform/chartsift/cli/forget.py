@@ -10,7 +10,7 @@ from chartsift.cli.output import JsonOption, ProjectOption, print_json, say, sho
 
 _HEADINGS = {
     "files": "These files of yours still hold or name it. chartsift never changes them:",
-    "unchecked": "These could not be read in full, and may hold it:",
+    "unchecked": "These could not be checked in full, and may hold it:",
     "mentions": "These notes name the person and stay, as they are filed under another or are about several:",
     "checkpoints": "These checkpoints were made from it. Their exemplars are cleared, and their weights saw it:",
     "unrecorded": "These checkpoints have no record of their notes, and their weights may have seen it:",
@@ -63,8 +63,10 @@ def forget(
             for field, heading in _HEADINGS.items():
                 if lines := getattr(report, field):
                     show("\n  ".join([heading, *lines]))
+        if file and any(name.startswith(("gold/", "notes/")) for name in report.files):
+            say("Text that stays in notes/ or gold/ is read again. Take it out of those files.")
         if published:
-            say("The text is gone. Building the warehouse again without it.")
+            say("Building the warehouse again.")
             runner.everything()
         if checkpoints:
             kept = forgetting.delete_checkpoints(site, [*report.checkpoints, *report.unrecorded])

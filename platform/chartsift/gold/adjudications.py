@@ -22,6 +22,8 @@ from chartsift.tasks.task import Task
 
 __all__ = ["ADJUDICATION", "Adjudicated", "Decision", "append_adjudications", "apply_adjudications", "overlay"]
 
+_FORGOTTEN = "forgotten"  # binds a row that was first seen while its id named only a forgotten note
+
 
 class Adjudicated(NamedTuple):
     examples: list[Example]
@@ -38,7 +40,6 @@ def apply_adjudications(
     if not rows:
         return Adjudicated(list(examples), [], [], [])
     notes = lookup(sorted({row.get("note_id") or "" for row in rows}))
-    rows = [row for row in rows if not is_barred(Entry(row.place, row.get("note_id")), notes)]
     texts: dict[str, dict[str, str]] = defaultdict(dict)  # a note's texts by hash, the gold's first
     for note_id, text in [*((e.note_id, e.text) for e in examples), *((i, note.text) for i, note in notes.items())]:
         texts[note_id][text_hash(text)] = text
@@ -50,12 +51,25 @@ def apply_adjudications(
     stale: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         note_id = row.get("note_id") or ""
-        if not texts[note_id]:
+        was_forgotten = is_barred(Entry(row.place, note_id), notes)  # a later note may have its id
+        if not texts[note_id] and not was_forgotten:
             unapplied.append(row.place)
             continue
         if not (made_on := row.get("text_hash")):
             copies[row_id(row)] += 1  # the same row written again is a new decision, on the text of that day
-            made_on = bound.setdefault(f"{row_id(row)}/{copies[row_id(row)]}", _first_sight(row, texts[note_id]))
+            key = f"{row_id(row)}/{copies[row_id(row)]}"
+            if key not in bound or (bound[key] == _FORGOTTEN and not was_forgotten):
+                if was_forgotten and texts[note_id] and not any(_fits(row, text) for text in texts[note_id].values()):
+                    unapplied.append(row.place)
+                    continue
+                bound[key] = _first_sight(row, texts[note_id])
+            made_on = bound[key]
+        if (
+            not texts[note_id]
+            or made_on == _FORGOTTEN
+            or is_barred(Entry(row.place, note_id, text_hash=made_on), notes)
+        ):
+            continue
         if made_on in texts[note_id]:
             decisions.append(decide(row, texts[note_id][made_on], vocabulary)._replace(nested=vocabulary.nested))
             stale.pop(note_id, None)  # someone has since looked at the new text
@@ -89,7 +103,11 @@ def apply_adjudications(
 
 def _first_sight(row: Row, texts: dict[str, str]) -> str:
     """Gold may hold a passage of a note, so a note can have several texts. The quote says which is meant."""
-    return max(texts, key=lambda name: bool(find_quote(texts[name], row.get("quote", "new_quote") or "")))
+    return max(texts, key=lambda name: _fits(row, texts[name]), default=_FORGOTTEN)
+
+
+def _fits(row: Row, text: str) -> bool:
+    return not (quote := row.get("quote", "new_quote")) or bool(find_quote(text, quote))
 
 
 def _unlabelled(note_id: str, note: NoteText) -> Example:

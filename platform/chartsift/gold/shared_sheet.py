@@ -11,7 +11,7 @@ import json
 import re
 import stat
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -51,7 +51,7 @@ class SharedSheet:
     def __init__(self, path: Path, name: str, columns: Sequence[str]) -> None:
         """The first column marks the header row; `who` and `when` are among the others. Messages use `name`."""
         self._path, self._name, self._columns = path, name, columns
-        self._journal = path.with_name(f".{path.name}.journal")
+        self.journal = path.with_name(f".{path.name}.journal")
 
     def lock(self) -> FileLock:
         """Its holder may take it again."""
@@ -96,9 +96,26 @@ class SharedSheet:
             if (now := self._read()).behind and self._path.stat().st_mtime < time.time() - _SAVING_SECONDS:
                 self._write_if_free(now.rows, now.revision)
 
+    def journaled(self) -> list[dict[str, str]]:
+        """Every row that the pages added, even if it has left the file since."""
+        return [row for change in self._in_journal() for row in change.rows]
+
+    def scrub_journal(self, is_gone: Callable[[Mapping[str, str]], bool]) -> None:
+        """The file is left alone. An emptied step keeps its revision, but with no author it takes nothing back."""
+        with self.lock():
+            journal, scrubbed = self._in_journal(), []
+            for change in journal:
+                rows = [row for row in change.rows if not is_gone(row)]
+                scrubbed.append(change._replace(rows=rows, who="" if change.rows and not rows else change.who))
+            if scrubbed != journal:
+                self._write_journal(scrubbed)
+
+    def _write_journal(self, journal: list[_Change]) -> None:
+        self._save(self.journal, "".join(json.dumps(change._asdict()) + "\n" for change in journal))
+
     def _change(self, now: _Contents, who: str, when: str, rows: list[dict[str, str]]) -> None:
         change = _Change(now.revision + 1, who, when, rows, now.stamp == 0)
-        self._save(self._journal, "".join(json.dumps(c._asdict()) + "\n" for c in [*now.journal, change]))
+        self._write_journal([*now.journal, change])
         self._write_if_free(self._replayed(now.rows, change), change.revision)
 
     def _read(self) -> _Contents:
@@ -121,11 +138,11 @@ class SharedSheet:
 
     def _in_journal(self) -> list[_Change]:
         try:
-            return [_Change(**json.loads(line)) for line in self._journal.read_bytes().splitlines()]
+            return [_Change(**json.loads(line)) for line in self.journal.read_bytes().splitlines()]
         except FileNotFoundError:
             return []
         except (ValueError, TypeError):
-            raise UserError(f"{self._name}: {self._journal.name} beside it is damaged. Restore or delete it.") from None
+            raise UserError(f"{self._name}: {self.journal.name} beside it is damaged. Restore or delete it.") from None
 
     def _replayed(self, rows: list[Row], change: _Change) -> list[Row]:
         others = [row for row in rows if not _is_of(row, change.who, change.when)]

@@ -15,8 +15,8 @@ from chartsift.errors import UserError
 from chartsift.kinds import kind_of
 from chartsift.models.hardware import dtype_name
 from chartsift.models.hub import is_here
-from chartsift.notes.merge import merge
 from chartsift.notes.read import NOTE_SCHEMA, Intake, read_notes
+from chartsift.pipeline.screening import screened
 from chartsift.project import Project
 from chartsift.store.files import input_files
 
@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
 
 def readings(project: Project) -> tuple[list[Reading], pl.DataFrame]:
-    """Each file in notes/, with the plain text files as one; and their notes, each once."""
+    """Each file in notes/, with the plain text files as one; and their notes, each once, less the forgotten."""
     found, frames, texts = [], [pl.DataFrame(schema=NOTE_SCHEMA)], 0
     for path in input_files(project.notes):
         name = path.relative_to(project.notes).as_posix()
@@ -52,7 +52,10 @@ def readings(project: Project) -> tuple[list[Reading], pl.DataFrame]:
         else:
             found.append(_reading(name, intake, project.config.notes.time_zone))
     plain = [Reading("*.txt", texts, dates="none: each file is one note, with no patient or date")] * bool(texts)
-    return found + plain, merge(frames).notes
+    try:
+        return found + plain, screened(project, frames)
+    except UserError as error:  # whose notes are whose is not known, so none may reach a model
+        return [*found, *plain, Reading(project.forgotten.name, fault=str(error))], frames[0]
 
 
 def _reading(name: str, intake: Intake, zone: str | None) -> Reading:

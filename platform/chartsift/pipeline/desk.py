@@ -17,6 +17,7 @@ from chartsift.gold.example import Example, Span
 from chartsift.gold.read import read_gold
 from chartsift.gold.vocabulary import Vocabulary, answer_in, vocabulary_of
 from chartsift.hashing import digest, file_hash, text_hash
+from chartsift.pipeline.forgotten import forgotten_hash
 from chartsift.pipeline.intake import RAW_NOTES, find_notes, months_of
 from chartsift.pipeline.plan import versions_of
 from chartsift.project import Project
@@ -95,7 +96,8 @@ def _still_applies(question: Question, vocabulary: Vocabulary) -> bool:
 def _merged(project: Project, task: Task) -> Merged:
     files = [(str(path), file_hash(path)) for path in input_files(project.gold(task.name))]
     notes = project.store.entry(RAW_NOTES)
-    return _read_gold(project.root, task.name, digest(files, task.model_dump_json(), notes and notes.version))
+    inputs = digest(files, task.model_dump_json(), notes and notes.version, forgotten_hash(project))
+    return _read_gold(project.root, task.name, inputs)
 
 
 @lru_cache(maxsize=8)

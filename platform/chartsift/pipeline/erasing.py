@@ -1,26 +1,34 @@
 """Takes some notes' text out of all that chartsift made.
 
 What can be made again is deleted whole, so that no new table or page can be overlooked. Only what is dear to make
-again is picked over: model calls, labels, checkpoints and review files.
+again is picked over: model calls, labels, checkpoints, review files and journals.
 """
 
 import json
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
+from chartsift.errors import UserError
+from chartsift.gold.adjudication_file import adjudication_sheet
 from chartsift.gold.example import Example, IsGone
+from chartsift.gold.shared_sheet import SharedSheet
+from chartsift.hashing import text_hash
 from chartsift.learn.scrubbing import saw, scrub_checkpoint
 from chartsift.models.calls import Calls
 from chartsift.pipeline.collecting import collect_now
 from chartsift.pipeline.labels import keep_gold, stored_examples, stored_gold
 from chartsift.project import Project
+from chartsift.report.folder import _OURS
 from chartsift.review.scrubbing import scrub_reviews
 from chartsift.store.files import remove
 from chartsift.tasks.load import starter_examples
 
 _HOLD_NO_TEXT = ("dagster", "runs", "workers")
+_PAGES = re.compile(rf"{_OURS.pattern}|(index|shareable)\.html|experiment-[^/]+\.(html|json)|(\w+/)?\.page")
 
 
 def erase(project: Project, is_gone: IsGone, staying: Collection[str]) -> None:
@@ -31,7 +39,7 @@ def erase(project: Project, is_gone: IsGone, staying: Collection[str]) -> None:
 
     with project.in_use(alone=True):
         made = [path for path in project.cache.glob("*") if path.name not in _HOLD_NO_TEXT]
-        made += [*(Path(f"{project.warehouse}{end}") for end in ("", ".wal", ".tmp")), *project.reports.glob("*")]
+        made += [*(Path(f"{project.warehouse}{end}") for end in ("", ".wal", ".tmp")), *_pages(project)]
         for path in made:
             if not path.name.startswith(project.calls.name):
                 remove(path)
@@ -42,12 +50,36 @@ def erase(project: Project, is_gone: IsGone, staying: Collection[str]) -> None:
             filter(stays, labelled)
         )
         theirs = [example for example in labelled if not stays(example)]
+        _scrub_journals(project, is_gone, theirs)
         exposed = [checkpoint for checkpoint in project.shelf.all() if saw(checkpoint, is_gone) is not False]
         quoted = [checkpoint for checkpoint in exposed if scrub_checkpoint(checkpoint, others, theirs)]
         owners = {*staying, *(example.note_id for example in others)}
         Calls(project.calls).keep_only(owners, text_too=not theirs and not quoted)
         _scrub_kept(project, is_gone)
         collect_now(project, spare_weights=not exposed)
+
+
+def journaled_sheets(project: Project) -> list[SharedSheet]:
+    """Of every task that was ever on."""
+    journals = sorted((project.root / "adjudications").glob(".*.csv.journal"))
+    return [adjudication_sheet(path.with_name(path.stem[1:])) for path in journals]
+
+
+def _pages(project: Project) -> list[Path]:
+    """A site may keep files of its own beside them."""
+    paths = [*project.reports.glob("*"), *project.reports.glob("*/*")]
+    return [path for path in paths if path.is_file() and _PAGES.fullmatch(path.relative_to(project.reports).as_posix())]
+
+
+def _scrub_journals(project: Project, is_gone: IsGone, theirs: list[Example]) -> None:
+    texts = {(example.note_id, text_hash(example.text)) for example in theirs}
+    for sheet in journaled_sheets(project):
+        with suppress(UserError):  # `forget` lists a damaged one
+            sheet.scrub_journal(
+                lambda row: (
+                    is_gone(row.get("note_id"), None, None) or (row.get("note_id"), row.get("text_hash")) in texts
+                )
+            )
 
 
 def _scrub_kept(project: Project, is_gone: IsGone) -> None:

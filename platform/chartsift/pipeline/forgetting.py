@@ -1,7 +1,6 @@
 """`forget`: takes a file's notes or a person's out, and says what still holds them."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,30 +8,24 @@ import polars as pl
 
 from chartsift.errors import UserError
 from chartsift.gold.example import IsGone
-from chartsift.gold.read import label_entries
-from chartsift.gold.vocabulary import vocabulary_of
 from chartsift.hashing import text_hash
 from chartsift.learn.scrubbing import saw, unscrubbed
-from chartsift.notes.columns import candidates
-from chartsift.notes.files import file_type
 from chartsift.notes.merge import merge
-from chartsift.notes.read import typed_value
-from chartsift.notes.tables import TABLE_TYPES, read_table
 from chartsift.pipeline.attributing import attributed, naming
 from chartsift.pipeline.erasing import erase
 from chartsift.pipeline.forgotten import Forgotten, Trace
+from chartsift.pipeline.holding import holders, published_alerts
 from chartsift.pipeline.intake import RAW_NOTES, archive_of, reserved_ids, take_in
 from chartsift.pipeline.labels import stored_examples
 from chartsift.pipeline.plan import intake_is_stale, versions_of
 from chartsift.project import Project
 from chartsift.review.scrubbing import scrub_reviews
-from chartsift.store.files import input_files
 
 
 class Forgetting(NamedTuple):
     notes: int
     files: list[str]  # the user's own, which still hold it
-    unchecked: list[str]  # those that could not be read in full
+    unchecked: list[str]  # those that could not be checked in full
     checkpoints: list[str]  # the versions that were made from it
     unrecorded: list[str]  # and those that have no record of what they were made from
     mentions: Sequence[str] = ()  # the ids of notes that name the person, and stay as they are not theirs alone
@@ -60,14 +53,19 @@ def forget_file(project: Project, name: str) -> Forgetting:
         if present and len(frames) - len(others) == 1 and not intake_is_stale(project):
             raise UserError(f"notes/{name} is still there, and the next run would read it again. Move it out first.")
         before, after = merge(frames, reserved).notes, merge(others, reserved).notes
-        changed = set(before.join(after, on=["note_id", "text"], how="anti")["note_id"])
+        gone = before.join(after, on=["note_id", "text"], how="anti")
+        changed, staying, alerts = set(gone["note_id"]), set(after["note_id"]), published_alerts(project)
+        written = "\0".join(gone["text"])
+        cut = [e.text for e in stored_examples(project) if e.note_id not in staying and e.text in written]
+        hashes = set(map(text_hash, {*gone["text"], *cut} - set(after["text"])))
 
         def is_gone(note_id: str | None, *_: str | None) -> bool:
             return note_id in changed
 
-        erase(project, is_gone, set(after["note_id"]) - changed)
+        erase(project, is_gone, staying - changed)
         archive.remove_file(name)
-    return _report(project, before.height - after.height, [f"notes/{name}"] * present, [], is_gone)
+    files, unchecked = holders(project, is_gone, hashes, alerts)
+    return _report(project, before.height - after.height, files + [f"notes/{name}"] * present, unchecked, is_gone)
 
 
 def facilities_of(project: Project, patient_id: str, given: Sequence[str]) -> list[str | None]:
@@ -92,6 +90,7 @@ def facilities_of(project: Project, patient_id: str, given: Sequence[str]) -> li
 
 def forget_patient(project: Project, patient_id: str, facilities: Sequence[str | None]) -> Forgetting:
     before = project.store.need(RAW_NOTES).scan().select("note_id", "patient_id").collect()
+    alerts = published_alerts(project)
     with archive_of(project):  # one writer of the list at a time
         forgotten = Forgotten(project)
         forgotten.add([Trace(patient_id, facility) for facility in facilities])
@@ -103,7 +102,7 @@ def forget_patient(project: Project, patient_id: str, facilities: Sequence[str |
         # What tied these to the person may be gone by the time that the list is used again.
         unnamed = set(before.filter(pl.col("patient_id").is_null())["note_id"])
         if not forgotten.is_new:
-            forgotten.add([trace._replace(text_hash=None) for trace in own if trace.note_id in unnamed])
+            forgotten.add([trace for trace in own if trace.note_id in unnamed])
             forgotten.save(done=True)
     ids, sites = {trace.note_id for trace in own}, {(site or "").lower() for site in facilities}
 
@@ -111,13 +110,10 @@ def forget_patient(project: Project, patient_id: str, facilities: Sequence[str |
         here = not facility or not sites.isdisjoint({"", facility.lower()})
         return note_id in ids or (patient == patient_id and here)
 
-    files = [f"notes/{file}" for patient, facility, file in forgotten.files if is_gone(None, patient, facility)]
-    files += [
-        *_label_files(project, is_gone, {trace.text_hash for trace in own}),
-        *_tables(project, is_gone, patient_id),
-    ]
-    unchecked = [f"notes/{file}" for file in project.store.need("rejected").read()["source_file"]]
-    unchecked = [file for file in unchecked if (project.root / file).exists()]
+    files, unchecked = holders(project, is_gone, {trace.text_hash for trace in own}, alerts, patient_id)
+    files += [f"notes/{file}" for patient, facility, file in forgotten.files if is_gone(None, patient, facility)]
+    rejected = project.store.need("rejected").read()["source_file"]
+    unchecked += [f"notes/{file}" for file in rejected if (project.notes / file).exists()]
     mentions = [note for note, site in naming(project, after.read(), patient_id) if is_gone(None, patient_id, site)]
     return _report(project, before.height - after.rows, files, unchecked, is_gone)._replace(mentions=mentions)
 
@@ -138,7 +134,8 @@ def delete_checkpoints(project: Project, versions: Sequence[str]) -> list[str]:
 def _report(project: Project, notes: int, files: list[str], unchecked: list[str], is_gone: IsGone) -> Forgetting:
     seen = {checkpoint.card.version: saw(checkpoint, is_gone) for checkpoint in project.shelf.all()}
     exposed = [project.shelf.get(version) for version, verdict in seen.items() if verdict is not False]
-    unread = [*scrub_reviews(project.root / "review", is_gone), *(path for c in exposed for path in unscrubbed(c))]
+    unread = scrub_reviews(project.root / "review", lambda *_: False)  # it has been scrubbed
+    unread += [path for checkpoint in exposed for path in unscrubbed(checkpoint)]
     return Forgetting(
         notes,
         sorted(set(files)),
@@ -146,31 +143,3 @@ def _report(project: Project, notes: int, files: list[str], unchecked: list[str]
         [version for version, verdict in seen.items() if verdict],
         [version for version, verdict in seen.items() if verdict is None],
     )
-
-
-def _label_files(project: Project, is_gone: IsGone, hashes: Collection[str | None]) -> Iterator[str]:
-    for name in project.task_names:
-        for path in input_files(project.gold(name)):
-            with suppress(UserError):  # that task's own rebuild reports it
-                entries = label_entries(path, vocabulary_of(project.task(name)))
-                if any(
-                    is_gone(e.note_id, e.patient_id, e.facility) or text_hash(e.text or "") in hashes for e in entries
-                ):
-                    beside = [path.with_suffix(".txt")] if path.suffix == ".ann" else []
-                    yield from (file.relative_to(project.root).as_posix() for file in [path, *beside] if file.exists())
-
-
-def _tables(project: Project, is_gone: IsGone, patient_id: str) -> Iterator[str]:
-    """The user's other tables that name the person or a note of theirs: a roster, decisions, an export."""
-    names = candidates(project.config.notes)
-    about = [["note_id"], names["patient_id"], names["facility"]]
-    ours = (project.notes, project.forgotten, project.root / "review")
-    paths = [path for top in project.root.glob("[!.]*") if top not in ours for path in input_files(top)]
-    for path in (path for path in paths if file_type(path) in TABLE_TYPES):
-        with suppress(UserError):
-            rows = read_table(path, [*about[0], *about[1]], other_columns=about[2]).rows
-            columns = [next((typed_value(n) for n in own if n in rows.columns), pl.lit(None)) for own in about]
-            # A spreadsheet may have dropped the id's zeros.
-            columns[1] = columns[1].cast(pl.String).replace(patient_id.lstrip("0"), patient_id)
-            if any(is_gone(*row) for row in rows.select(**dict(zip("abc", columns, strict=True))).unique().rows()):
-                yield path.relative_to(project.root).as_posix()

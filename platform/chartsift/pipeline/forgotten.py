@@ -10,13 +10,13 @@ import polars as pl
 
 from chartsift.errors import UserError
 from chartsift.gold.entry import Entry
+from chartsift.gold.lookup import NoteText
 from chartsift.hashing import digest, file_hash, text_hash
 from chartsift.notes.read import typed_value
 from chartsift.notes.tables import read_table
 from chartsift.project import Project
 from chartsift.store.files import read_json, write_json, write_text
 
-_COLUMNS = ("patient_id", "facility", "note_id")
 _RECORD, _NOBODY = "forgotten.json", digest([])
 _MANGLED = re.compile(r"^[-+=@0]|^[0-9.,/:eE-]{12,}$|^[0-9]+[-/.eE][0-9]")  # by a spreadsheet that saves the list
 
@@ -27,7 +27,16 @@ class Trace(NamedTuple):
     patient_id: str | None
     facility: str | None = None
     note_id: str | None = None
-    text_hash: str | None = None
+    text_hash: str | None = None  # this or the time tells the note from a later one with its id
+    written_at: str | None = None
+
+    @property
+    def given_id(self) -> str:
+        """As the export has it, with no facility in front."""
+        return (self.note_id or "").removeprefix(f"{self.facility or ''}:")
+
+
+_COLUMNS = Trace._fields
 
 
 def forgotten_hash(project: Project) -> str:
@@ -54,7 +63,22 @@ class Forgotten:
         self.found: list[Trace] = []
         named = {row.note_id for row in self.listed if row.note_id}
         # Whoever is taken off the list is no longer kept out.
-        self.learn(t for t in map(Trace._make, record["found"]) if self.covers(*t[:2]) or t.note_id in named)
+        found = (Trace(*trace) for trace in record["found"])
+        self.learn(t for t in found if self.covers(*t[:2]) or t.note_id in named or t.given_id in named)
+
+    @property
+    def notes(self) -> list[Trace]:
+        """Those to know again. A row of the list with an id alone counts until its note has been found."""
+        met = {
+            (t.patient_id, site, note_id)
+            for t in self.found
+            for site in ("", (t.facility or "").lower())
+            for note_id in (t.note_id, t.given_id)
+        }
+        rows = [
+            r for r in self.listed if any(r[3:]) or (r.patient_id, (r.facility or "").lower(), r.note_id) not in met
+        ]
+        return [trace for trace in [*rows, *self.found] if trace.note_id]
 
     def covers(self, patient_id: str | None, facility: str | None) -> bool:
         """Where either side names no facility, the id alone decides."""
@@ -64,14 +88,21 @@ class Forgotten:
     def holds(self, note_id: str | None, patient_id: str | None, facility: str | None) -> bool:
         return note_id in self._ids or self.covers(patient_id, facility)
 
-    def bars(self, label: Entry, names_a_note: bool) -> bool:
-        """The user's files keep a forgotten person's labels. Their very words may be another patient's too."""
+    def bars(self, label: Entry, note: NoteText | None) -> bool:
+        """The user's files keep a forgotten person's labels. Their very words may be another patient's too.
+
+        `note` has the label's id today.
+        """
         if self.covers(label.patient_id, label.facility):
             return True
+        if label.text_hash:
+            return (label.note_id, label.text_hash) in self._texts
         copied = bool(label.text and self.found) and text_hash(label.text or "") in self._hashes
-        if label.note_id in self._ids:  # with another patient and other words, the file's ids are not the project's
-            return copied or not (label.patient_id and label.text)
-        return copied and not label.patient_id and not names_a_note
+        if label.note_id not in self._ids:
+            return copied and not label.patient_id and not note
+        if note and not copied and (label.text in note.text if label.text else label.patient_id):
+            return False  # it is about a later note with that id
+        return copied or not (label.patient_id and label.text)  # or else the file's ids are not the project's
 
     def among(self, rows: pl.DataFrame) -> pl.Series:
         """Whether each row's `patient_id` and `facility` are on the list."""
@@ -84,6 +115,7 @@ class Forgotten:
     def learn(self, traces: Iterable[Trace]) -> None:
         self.found = list(dict.fromkeys([*self.found, *traces]))
         self._ids = {trace.note_id for trace in self.found if trace.note_id}
+        self._texts = {(trace.note_id, trace.text_hash) for trace in self.found}
         self._hashes = {trace.text_hash for trace in self.found if trace.text_hash}
 
     def save(self, done: bool) -> None:
@@ -93,7 +125,7 @@ class Forgotten:
     def add(self, rows: Sequence[Trace]) -> None:
         """Appends to the user's file. Columns that they added stay."""
         if new := [row for row in dict.fromkeys(rows) if row not in self.listed]:
-            table = [*self._table().iter_rows(named=True), *(dict(zip(_COLUMNS, row, strict=False)) for row in new)]
+            table = [*self._table().iter_rows(named=True), *(row._asdict() for row in new)]
             out = io.StringIO()
             writer = csv.DictWriter(out, list(dict.fromkeys([*_COLUMNS, *table[0]])))
             writer.writeheader()
@@ -122,5 +154,5 @@ class Forgotten:
         if bad:
             raise UserError(f"{path.name}, row {bad[0][0]}: {bad[0][1]}. Mend that row.")
         if rows.width > 1 and {"patient_id", "note_id"}.isdisjoint(rows.columns):
-            raise UserError(f"{path.name}: head its columns {', '.join(_COLUMNS)}.")
+            raise UserError(f"{path.name}: head its columns {', '.join(_COLUMNS[:3])}.")
         return rows.select(typed_value(column).alias(column) for column in rows.columns if column != "row_number")
