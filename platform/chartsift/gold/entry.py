@@ -29,3 +29,4 @@ class Entry(NamedTuple):
     split: str | None = None
     annotator: str | None = None
     from_cell: bool = False  # the text went through a spreadsheet, which may have changed its white space
+    text_hash: str | None = None  # a decision gives this in place of the text

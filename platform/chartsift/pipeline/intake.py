@@ -96,4 +96,4 @@ def find_notes(project: Project, ids: Collection[str]) -> Screened:
         notes = notes.select("note_id", "text", "patient_id", "facility", pl.col("written_at").cast(pl.String))
         found = {note_id: NoteText(*rest) for note_id, *rest in notes.collect().rows()}
     forgotten = cache(lambda: Forgotten(project))
-    return Screened(found, lambda label: forgotten().bars(label, label.note_id in found))
+    return Screened(found, lambda label: forgotten().bars(label, found.get(label.note_id or "")))
