@@ -6,10 +6,10 @@ nux:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
-# One run a lane: new notes, corrections and silver labels never wait for each other.
+# One run a lane: new notes, corrections, silver labels and experiments never wait for each other.
 concurrency:
   runs:
-    max_concurrent_runs: 3
+    max_concurrent_runs: 4
     tag_concurrency_limits:
       - {key: chartsift/lane, value: {applyLimitPerUniqueValue: true}, limit: 1}
 run_coordinator:

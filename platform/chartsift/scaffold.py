@@ -33,7 +33,7 @@ tasks = {tasks}  # the files in tasks/ are on too
 [surveillance]
 # shifts = {{day = "07:00", evening = "15:00", night = "23:00"}}
 """
-_SMALL = "\n[learning]\npool_size = 80\nqueue_unlabelled = 10\n"
+_SMALL = "\n[learning]\npool_size = 80\nfolds = 2\nqueue_unlabelled = 10\n"
 
 
 def make_project(root: Path, tasks: Sequence[str], profile: str = "cpu") -> Path:

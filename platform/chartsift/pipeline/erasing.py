@@ -22,13 +22,13 @@ from chartsift.models.calls import Calls
 from chartsift.pipeline.collecting import collect_now
 from chartsift.pipeline.labels import keep_gold, stored_examples, stored_gold
 from chartsift.project import Project
-from chartsift.report.folder import _OURS
+from chartsift.report.folder import SWEPT, is_sites_own
 from chartsift.review.scrubbing import scrub_reviews
 from chartsift.store.files import remove
 from chartsift.tasks.load import starter_examples
 
 _HOLD_NO_TEXT = ("dagster", "runs", "workers")
-_PAGES = re.compile(rf"{_OURS.pattern}|(index|shareable)\.html|experiment-[^/]+\.(html|json)|(\w+/)?\.page")
+_PAGES = re.compile(rf"{SWEPT.pattern}|(index|shareable)\.html|experiment-[^/]+\.(html|json)|(\w+/)?\.page")
 
 
 def erase(project: Project, is_gone: IsGone, staying: Collection[str]) -> None:
@@ -68,7 +68,8 @@ def journaled_sheets(project: Project) -> list[SharedSheet]:
 def _pages(project: Project) -> list[Path]:
     """A site may keep files of its own beside them."""
     paths = [*project.reports.glob("*"), *project.reports.glob("*/*")]
-    return [path for path in paths if path.is_file() and _PAGES.fullmatch(path.relative_to(project.reports).as_posix())]
+    named = [path for path in paths if _PAGES.fullmatch(path.relative_to(project.reports).as_posix())]
+    return [path for path in named if path.is_file() and not is_sites_own(path)]
 
 
 def _scrub_journals(project: Project, is_gone: IsGone, theirs: list[Example]) -> None:

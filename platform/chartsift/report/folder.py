@@ -10,7 +10,7 @@ from chartsift.hashing import code_hash, digest
 from chartsift.report.rendering import render
 
 _SEAM = "<!--stamp-->"  # either side of a stamp's parts in page.html; a user's text is escaped, so it cannot hold one
-_OURS = re.compile(
+SWEPT = re.compile(
     r"residents/[0-9a-f]{20}\.html"
     r"|facilities/[a-z0-9-]+-[0-9a-f]{8}-(briefing|handoff|residents|month)(-[0-9-]+)?\.html"
     r"|(?!experiment-)\w+-(evaluation|changes|findings)\.html"
@@ -56,7 +56,7 @@ class Folder:
         """A site's own files in the folder stay."""
         for inner in ("", "facilities/", "residents/"):
             for path in (self.root / inner).glob("*.html"):
-                if (name := inner + path.name) not in self._made and _OURS.fullmatch(name):
+                if (name := inner + path.name) not in self._made and SWEPT.fullmatch(name) and not is_sites_own(path):
                     path.unlink(missing_ok=True)
 
     def _save(self, name: str, page: str) -> Path:
@@ -68,6 +68,12 @@ class Folder:
         (draft := path.with_name(".page")).touch(0o600)
         draft.write_text(page, encoding="utf-8", newline="")
         return draft.replace(path)
+
+
+def is_sites_own(path: Path) -> bool:
+    """A page that only has a name like one of ours, such as `survey-findings.html`."""
+    page = path.read_bytes() if path.suffix == ".html" else b""
+    return bool(page) and " · chartsift</title>".encode() not in page
 
 
 def _opening(content: object) -> str:
