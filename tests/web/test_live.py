@@ -13,7 +13,10 @@ from web.desks import MARKUP, declining, put_queue
 from web.live import wait_until
 
 from chartsift.gold.adjudication_file import read_adjudications
+from chartsift.meaning.settings import Surveillance
+from chartsift.report.pages import write_reports
 from chartsift.review.acknowledgements import read_acknowledgements
+from chartsift.store.warehouse import open_warehouse
 
 expect.set_options(timeout=45_000)
 RUN = 240_000  # milliseconds to wait for what takes a run
@@ -137,6 +140,17 @@ def test_an_alert_is_acknowledged_and_markup_stays_text(ui, visitor, tmp_path):
         assert read_acknowledgements(ui.site.root) == {}
     finally:
         shutil.copy(own, warehouse)
+
+
+def test_a_count_in_a_briefing_leads_to_its_text(ui, visitor, tmp_path):
+    with open_warehouse(declining(tmp_path / "home", ("Elm", "7"))) as db:
+        write_reports(db, ui.site.root / "reports" / "elm", Surveillance(), {}, {})
+    page = visitor.page
+    page.goto(ui.link("/reports/elm/index.html"))
+    page.get_by_role("link", name="Elm").click()
+    page.get_by_role("link", name="1 fall reported this week").click()
+    expect(page.locator("#falls mark").last).to_have_text("fell")
+    expect(page.locator("body")).to_contain_text(MARKUP)
 
 
 def test_an_asset_is_materialized_in_dagsters_ui(ui, visitor):
