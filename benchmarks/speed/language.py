@@ -80,7 +80,12 @@ def reviser(data: Path, work: Path) -> None:
             if spans:
                 lines = "\n".join(f"- {s.label}: {example.text[s.start : s.end]}" for s in spans)
                 prompt = render(
-                    "revise", definitions=_DEFINITIONS, exemplars=exemplars, candidates=lines, text=example.text
+                    "revise",
+                    additions="",
+                    definitions=_DEFINITIONS,
+                    exemplars=exemplars,
+                    candidates=lines,
+                    text=example.text,
                 )
                 if (quotes := read_reply(write(prompt, 40 * len(spans) + 20), FOUR_MS)) is not None:
                     spans = [Span(*at, label) for quote, label in quotes for at in find_quote(example.text, quote)[:1]]
