@@ -22,7 +22,7 @@ new_problems.change: new, or worse where the text says so of a known problem
 chief_complaint: Why the patient came
 concept: The vocabulary's concept, or a drug's ingredient; empty if none fits
 copied_from: The patient's earliest note with the same sentence, if this one repeats it
-course: again, usual, better or worse, where the text says so
+course: again, usual, better or worse, or for a drug or a wish ongoing or ended, where the text says so
 created_at_utc: When it was trained
 data_runs_to: The facility's last day with a note
 day: The date, in the site's local time
@@ -79,6 +79,8 @@ is_present: In a stay on `as_of`; or, off the roster, written about within `base
 is_problem: An affirmed problem concept, or the start of a high-risk drug
 is_published: Whether the warehouse holds its results
 is_recent: Whether its last problem is within the window of the facility's last day
+is_revoked: The wish was taken back, as in "no longer DNR"
+is_wish: It records a wish, or takes one back
 item: The checklist item
 episodes.item: &item The concept, or a drug's ingredient
 new_problems.item: *item
@@ -98,7 +100,7 @@ left_out: broadcast or automated; empty for a note that counts
 facts.left_out: Why it is not counted, from broadcast, automated, someone else, unattributed, undated and copied; empty if it is
 level: Help needed to move about, from 0 (none) through 1 (an aid), 2 (a person) and 3 (a lift or wheelchair) to 4 (cannot)
 level_change: The level less the one before; above 0 is worse
-looks_back_days: How far back the event may lie, for words such as "her fall" or "yesterday"
+looks_back_days: How far back a known event may lie that it recalls, as with "her fall". A day that it names goes first
 low: The bottom of the 95% interval
 medication: Mentions of Medication
 medication_at: The latest mention of Medication
@@ -179,7 +181,7 @@ drug_events.started_at: When the drug was started
 high_risk_drugs.started_at: The first mention that says that it was started
 status: ok, skipped or failed
 four_ms_months.status: whole, partial or no data
-high_risk_drugs.status: taking, held or stopped, by the last action; else mentioned, or only requested
+high_risk_drugs.status: taking, held or stopped, by the last action or words such as "remains on"; else mentioned, or only requested
 resident_days.status: no data, too little baseline, alert, new problem or nothing new
 residents.status: alert, no alert, no data (no note read within the window, or a late export), too little baseline, or not in the facility
 support: How many gold labels the score rests on
@@ -199,7 +201,7 @@ what_matters: Mentions of What Matters
 what_matters_at: The latest mention of What Matters
 why: Why the champion was chosen
 wishes_entity_id: The entity that holds that wish
-wishes_recorded_at: The latest goal, preference, code status, directive or hospice. Pain or a call to the family is not one
+wishes_recorded_at: The latest goal, preference, code status, directive or hospice, or the taking back of one. Pain or a call to the family is not one
 with_all_four: Residents with all four Ms mentioned
 with_label: Notes that have the label
 with_medication: Residents with Medication mentioned

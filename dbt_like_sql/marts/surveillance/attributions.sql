@@ -7,8 +7,15 @@ with clues as (
         bool_or(clue = 'broadcast') as to_all,
         bool_or(clue = 'stranger') as stranger,
         bool_or(clue = 'name') as by_name,
-        min(patient_id) as named,
-        bool_or(clue = 'ambiguous') or min(patient_id) != max(patient_id) as several
+        list(patient_id) filter (clue = 'first_name') as first_names,
+        min(patient_id) filter (clue != 'first_name') as named,
+        bool_or(clue = 'ambiguous') or named != max(patient_id) filter (clue != 'first_name')
+            or (named is not null and stranger)
+            -- "Margaret fell, Tom Birch rang". A first name that comes later is more often a nurse's.
+            or (
+                min(start_char) filter (clue = 'first_name') < min(start_char) filter (clue in ('name', 'room'))
+                and not list_contains(first_names, named)
+            ) as several
     from raw_clues
     group by note_id
 ),
@@ -25,7 +32,7 @@ mailings as (
 
 direct as (
     select
-        note_id, notes.facility, thread_id, written_at, month, stranger,
+        note_id, notes.facility, thread_id, written_at, month, stranger, first_names,
         coalesce(notes.patient_id, if(several, null, named)) as patient_id,
         case
             when notes.patient_id is not null then 'id'
@@ -44,21 +51,30 @@ direct as (
 ),
 
 -- A reply takes its thread's resident only if the thread has had no other, and named this one lately.
-replies as (
+threads as (
     select
-        note_id,
+        *,
         min(patient_id) over thread as sole,
-        bool_or(basis = 'ambiguous') over thread or sole != max(patient_id) over thread as crowded,
-        count(patient_id) over lately > 0 as near
+        bool_or(basis = 'ambiguous') over thread or sole != max(patient_id) over thread as shared,
+        basis is null and (stranger or not list_contains(first_names, sole)) as strays
     from direct
     where thread_id is not null and left_out is null
+    window thread as (partition by facility, thread_id)
+),
+
+-- Once it turns to somebody else, the thread is nobody's until its resident is named again.
+replies as (
+    select
+        note_id, sole,
+        strays is true or max(written_at) filter (strays) over so_far
+            >= coalesce(max(written_at) filter (patient_id is not null) over so_far, '-infinity') as unsure,
+        (shared or (unsure and sole is not null)) is true as crowded,
+        count(patient_id) over lately > 0 as near
+    from threads
     window
-        thread as (partition by facility, thread_id),
-        lately as (
-            partition by facility, thread_id order by written_at
-            range between interval 7 days preceding and interval 1 day following
-        )
-    qualify basis is null and stranger is not true
+        so_far as (partition by facility, thread_id order by written_at),
+        lately as (so_far range between interval 7 days preceding and interval 1 day following)
+    qualify basis is null
 ),
 
 placed as (

@@ -1,12 +1,46 @@
 -- One occurrence of a problem, however many messages discuss it.
 -- test: unique episode_id
-with mentions as (
+with said as (
+    select
+        facts.*, coalesce(facts.ingredient, facts.concept) as item, said_day,
+        -- The latest of the last 60 days that fits what it says: a count of days, a weekday or a date.
+        if(said_day is null, null, written_at::date - list_filter(
+            range(61),
+            lambda ago: list_has_any(
+                string_split(said_day, ' '),
+                [ago::text, 'w' || isodow(written_at::date - ago::int), strftime(written_at::date - ago::int, '%m-%d')]
+            )
+        )[1]::int) as day,
+        if(said_day = 'night', (written_at - interval 5 hours)::date - interval 7 hours, day) as earliest,
+        least(written_at, earliest + to_hours(if(said_day = 'night', 14, 23))) as latest
+    from facts
+    left join (
+        select note_id, label as domain, start_char, end_char, min(said_day) as said_day
+        from raw_meanings
+        where said_day is not null and task = (select care_task from raw_settings)
+        group by all
+    ) using (note_id, domain, start_char, end_char)
+    where is_problem and left_out is null
+),
+
+-- "Her fall" goes back to a known episode, if there is one.
+alluding as (
     select
         *,
-        -- "Her fall" or "fell yesterday" goes back to a known episode, if there is one.
-        looks_back_days > 0 and written_at - lag(written_at) over story <= to_days(looks_back_days) as recalls
-    from (select *, coalesce(ingredient, concept) as item from facts where is_problem and left_out is null)
+        (earliest is null and looks_back_days > 0 and written_at - lag(written_at) over story <= to_days(looks_back_days))
+            is true as alludes
+    from said
     window story as (partition by facility, patient_id, item order by written_at, note_id, start_char)
+),
+
+-- "Fell last night" does so only if one was reported since last night began.
+mentions as (
+    select *, alludes or earliest <= max(latest) filter (not alludes) over earlier as recalls
+    from alluding
+    window earlier as (
+        partition by facility, patient_id, item order by written_at, note_id, start_char
+        rows between unbounded preceding and 1 preceding
+    )
 ),
 
 openers as (

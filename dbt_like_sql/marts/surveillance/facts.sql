@@ -11,11 +11,14 @@ with found as (
 sentences as (
     select
         entity_id, min(clues.patient_id) as subject, arg_min(clue, clues.start_char) as clue,
+        bool_or(clue = 'stranger') as with_stranger,
         bool_and(clue != 'ambiguous') and subject = max(clues.patient_id)
-            and min(clues.start_char) <= least(min(found.start_char), min(sentence_start) + 12) as alone
+            and min(clues.start_char) filter (clue != 'stranger')
+                <= least(min(found.start_char), min(sentence_start) + 12) as alone
     from found
     join raw_clues as clues using (note_id)
-    where clue in ('name', 'room', 'ambiguous') and clues.start_char between sentence_start and sentence_end - 1
+    where clue in ('name', 'room', 'ambiguous', 'stranger')
+        and clues.start_char between sentence_start and sentence_end - 1
     group by entity_id
 ),
 
@@ -24,20 +27,59 @@ placed as (
         found.*, facility, written_at, month, in_stay, notes.left_out as kind,
         -- An id that the roster lacks may be the same resident's under another numbering.
         alone and notes.basis = 'id' and in_stay is not null and subject != notes.patient_id as disputed,
-        case when disputed then null when alone and notes.basis = 'ambiguous' then subject else notes.patient_id end
-            as patient_id,
-        case when disputed then 'ambiguous' when alone and notes.basis = 'ambiguous' then clue else notes.basis end
-            as basis
+        alone and not with_stranger and notes.basis = 'ambiguous' as singled_out,
+        case when disputed then null when singled_out then subject else notes.patient_id end as patient_id,
+        case when disputed then 'ambiguous' when singled_out then clue else notes.basis end as basis
     from found
     join attributions as notes using (note_id)
     left join sentences using (entity_id)
 ),
 
-copies as (
-    select entity_id, first(note_id) over same as copied_from, first(written_at) over same as first_written_at
-    from placed, raw_settings
+repeats as (
+    select
+        facility, patient_id, sentence_hash, note_id, written_at, copy_words,
+        min(sentence_start) as sentence_start, arg_min(sentence_end, sentence_start) as sentence_end,
+        bool_or(assertion = 'affirmed' and (event or drug_action = 'given')) is true as happens,
+        lag(note_id) over same as previous, written_at > first(written_at) over same as is_later
+    from placed
+    cross join raw_settings
+    left join (select concept, event from raw_concepts) using (concept)
     where patient_id is not null and written_at is not null and kind is null and sentence_words >= copy_words
+    group by facility, patient_id, sentence_hash, note_id, written_at, copy_words
     window same as (partition by facility, patient_id, sentence_hash order by written_at, note_id)
+),
+
+-- A second fall or dose is often told in the same stock sentence. It is a copy only if the sentence has a date or a
+-- time, or if much more of the note is the same.
+fresh as (
+    select repeats.facility, repeats.patient_id, sentence_hash, repeats.note_id, true as anew
+    from repeats
+    join notes as own using (note_id)
+    join notes as other on other.note_id = previous
+    where happens and is_later
+        and not regexp_matches(
+            own.text[repeats.sentence_start + 1:repeats.sentence_end],
+            '(?i)\b(\d\d?:\d\d|on \d\d?/\d\d?|(at|around) [0-2]\d[0-5]\d|\d\d? ?[ap]m)\b'
+        )
+        and len(regexp_extract_all(
+            list_intersect(
+                regexp_split_to_array(lower(own.text), '\s*([.!?](\s|$)|\n)\s*'),
+                regexp_split_to_array(lower(other.text), '\s*([.!?](\s|$)|\n)\s*')
+            )::text,
+            '[\pL\pN]+'
+        )) < len(regexp_extract_all(own.text[repeats.sentence_start + 1:repeats.sentence_end], '[\pL\pN]+'))
+            + 2 * copy_words
+),
+
+copies as (
+    select
+        facility, patient_id, sentence_hash, note_id,
+        first(note_id) over same as copied_from, first(written_at) over same as first_written_at
+    from (
+        select *, count(anew) over (partition by facility, patient_id, sentence_hash order by written_at, note_id) as nth
+        from repeats left join fresh using (facility, patient_id, sentence_hash, note_id)
+    )
+    window same as (partition by facility, patient_id, sentence_hash, nth order by written_at, note_id)
     qualify written_at > first_written_at
 )
 
@@ -46,6 +88,14 @@ select
     label as domain, concept, assertion, drug_action, ingredient, drug_class, course,
     coalesce(assertion = 'affirmed' and (problem or (drug_class is not null and drug_action = 'started')), false)
         as is_problem,
+    -- "No advance directive" records no wish, but a denial that takes one back does.
+    coalesce(
+        wish and (
+            assertion = 'affirmed' or course = 'ended'
+            or (assertion = 'negated' and patient_id is not null and bool_or(assertion = 'affirmed') over so_far)
+        ),
+        false
+    ) as is_wish,
     coalesce(
         kind,
         case
@@ -57,6 +107,7 @@ select
     ) as left_out,
     copied_from, first_written_at, looks_back_days, start_char, end_char, text, sentence_start, sentence_end
 from placed
-left join copies using (entity_id)
-left join (select concept, problem from raw_concepts) using (concept)
+left join copies using (facility, patient_id, sentence_hash, note_id)
+left join (select concept, problem, wish from raw_concepts) using (concept)
 left join raw_drug_classes using (ingredient)
+window so_far as (partition by facility, patient_id, concept order by written_at, note_id, start_char)

@@ -1,21 +1,25 @@
 -- A resident and a high-risk drug that the notes tie to them. It is what was written, not the medication record.
 -- test: accepted_values status: 'requested', 'mentioned', 'taking', 'held', 'stopped'
 with mentions as (
-    select *, (written_at, note_id, start_char) as place, assertion = 'affirmed' and left_out is null as happened
+    select
+        *, (written_at, note_id, start_char) as place, assertion != 'possible' and left_out is null as happened,
+        -- "Remains on" and "is not on" are no actions, but they say how things stand.
+        coalesce(drug_action, if(course = 'ended', 'stopped', course)) as state
     from facts
     where drug_class is not null and coalesce(left_out, 'copied') = 'copied'
-        and (assertion = 'affirmed' or (assertion = 'possible' and drug_action = 'requested'))
+        and (assertion = 'affirmed' or course = 'ended' or (assertion = 'possible' and drug_action = 'requested'))
 ),
 
 drugs as (
     select
         patient_id, facility, ingredient, drug_class,
-        arg_max(drug_action, place) filter (happened and drug_action != 'refused') as last_action,
+        arg_max(state, place) filter (happened and state != 'refused') as last_action,
         bool_or(assertion = 'affirmed') as affirmed,
         min(written_at) as first_at, min(written_at) filter (happened and drug_action = 'started') as started_at,
         max(written_at) as last_at, count(distinct note_id) as notes, list(entity_id order by place) as entity_ids
     from mentions
     group by all
+    having bool_or(assertion != 'negated')
 )
 
 select

@@ -24,9 +24,9 @@ noted as (
 wishes as (
     select
         facility, patient_id, max(written_at) as wishes_recorded_at,
-        arg_max(entity_id, (written_at, entity_id)) as wishes_entity_id
+        arg_max(entity_id, (written_at, note_id, assertion = 'affirmed', start_char)) as wishes_entity_id
     from facts
-    where left_out is null and assertion = 'affirmed' and concept in (select concept from raw_concepts where wish)
+    where left_out is null and is_wish
     group by all
 ),
 

@@ -9,10 +9,7 @@ timed as (
     from facts
     join notes using (note_id)
     where facts.written_at is not null and coalesce(left_out, 'unattributed') = 'unattributed'
-        and (
-            is_problem or (drug_action is not null and assertion in ('affirmed', 'possible'))
-            or (assertion = 'affirmed' and concept in (select concept from raw_concepts where wish))
-        )
+        and (is_problem or is_wish or (drug_action is not null and assertion in ('affirmed', 'possible')))
 ),
 
 -- Yesterday's last shift is listed again with a negative start, for the hours after midnight.
@@ -24,10 +21,11 @@ select
     if(untimed, 'all day', shifts.shift) as shift,
     timed.patient_id, timed.domain, timed.item, drug_action, min(drug_class) as drug_class,
     bool_or(is_problem) as is_problem, count(onsets.entity_id) > 0 as is_new, min(alert_id) as alert_id,
-    max(timed.written_at) as last_at, arg_max(timed.text, (timed.written_at, timed.entity_id)) as text,
-    list_sort(list(distinct timed.note_id)) as note_ids, list_sort(list(timed.entity_id)) as entity_ids
+    max(timed.written_at) as last_at, arg_max(timed.text, (timed.written_at, timed.note_id, timed.start_char)) as text,
+    list_sort(list(distinct timed.note_id)) as note_ids, list_sort(list(timed.entity_id)) as entity_ids,
+    is_wish and assertion = 'negated' as is_revoked
 from timed
 asof join shifts on minutes >= starts
 left join new_problems as onsets using (entity_id)
-group by 1, 2, 3, 4, 5, 6, 7, if(timed.patient_id is null, timed.note_id, null)
-order by 1, 2, 4, 5, 6, 7, last_at
+group by 1, 2, 3, 4, 5, 6, 7, is_revoked, if(timed.patient_id is null, timed.note_id, null)
+order by 1, 2, 4, 5, 6, 7, last_at, is_revoked desc

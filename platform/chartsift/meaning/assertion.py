@@ -96,10 +96,12 @@ def is_denied(place: Place) -> bool:
 
 
 def is_possible(place: Place) -> bool:
+    if CUES["hedges_after"].match(place.after.lstrip(" -")):
+        return True
     before = _own_phrase(place)
     if TRIGGERS["hypothetical"][0].search(before) or CUES["hedges"].search(before) or re.search(r"\?\s*$", before):
         return not CUES["known"].search(place.before + " ")
-    if CUES["hedges_after"].match(place.after.lstrip(" -")) or place.rest.startswith("?"):
+    if place.rest.startswith("?"):
         return not CUES["known"].search(place.before + " ")
     return bool(
         CUES["question"].match(before.lstrip()) and "?" in place.rest and not CUES["known"].search(before + " ")
@@ -125,6 +127,9 @@ def _own_phrase(place: Place) -> str:
     parts = re.split(r"(?<=[a-z]{2}): | so | and (?=would |will )", place.before)[-1].split(",")
     said = [*parts[:-1], parts[-1] + place.words]
     starts = [at for at, part in enumerate(said) if at and CUES["new_statement"].search(part)]
+    # "Possible UTI, confused": a state is no item in a list of things. It is one in "if febrile, confused or drowsy".
+    if CUES["state"].match((said[-1] + place.after).lstrip()) and not CUES["lists_states"].search(",".join(said[:-1])):
+        return parts[-1]
     return ",".join(parts[max(starts, default=0) :])
 
 

@@ -12,7 +12,7 @@ concepts:
     event: true
     episode_hours: 24
     patterns:
-      - (fell|falls?|fallen|falling)(?! (back )?asleep)|slipped|tripped|tumble[ds]?|toppled|went down|collapsed|found (face )?down|landed on|lower(ed)? (her|him) to the floor
+      - (fell|falls?|fallen|falling)(?! (back )?asleep| (to|below) \d)|slipped|tripped|tumble[ds]?|toppled|went down|collapsed|found (face )?down|landed on|lower(ed)? (her|him) to the floor
       - (found|sitting|lying|laying|lowered|eased|assisted|ended up|landed|was|is) (\w+ ){0,2}(on|to) (the )?(\w+ )?(floor|ground|mat)|on the floor|fof|(slid|rolled) (out|off|from|down|to)
   immobile:
     label: mobility
@@ -47,7 +47,7 @@ concepts:
     label: mobility
     problem: true
     patterns:
-      - unstead\w+|wobbl\w+|shaky|shuffl\w+|atax\w+|limp\w*|antalgic|stagger\w*|off[ -]balance|imbalance|not steady|leaning|furniture|drag\w+|festinat\w+|freez\w+|froze|veer\w*
+      - unstead\w+|wobbl\w+|shaky|shuffl\w+|atax\w+|limp\w*|antalgic|stagger\w*|off[ -]balance|imbalance|(not|less) steady|leaning|furniture|drag\w+|festinat\w+|freez\w+|froze|veer\w*
       - (poor|impaired|unstable|abnormal|decreased|bad|wide[ -]based) (\w+ )?(balance|gait|mobility)|(balance|gait) (is |was )?(problem|issue|disturbance|instability|abnormalit|poor|off|worse)\w*
       - (difficult\w+|trouble|struggl\w+|hard time|problems?) (\w+ ){0,2}(walk|stand|ambulat|transfer|get|stair|ris)\w*
   weakness:

@@ -9,12 +9,23 @@ parts:
   told: >-
     notifi\w+|aware|updated|told|informed|called|reports?|reported|reporting|says?|said|saying|states?|stated|thinks?|feels? (that|like)|notic\w+|note[sd]|observ\w+|saw|seen|found|concern\w*|worr\w+|asks?|asked|asking|request\w*|wants?|describ\w+|denies|brought|brings|witness\w*|mention\w*|here|present|visit\w*|bedside|help\w*|assist\w*|question\w*|agree\w*|giv\w+|gave|recommend\w*|suggest\w*|educat\w+|taught
   number: \d+|a|an|one|two|three|four|five|six|seven|eight|nine|ten|several|few|many|some|couple( of)?
+  well: alert|responsive|awake|a?rousable|oriented|coherent|lucid|steady|stable|mobile|active|able|independent|comfortable|calm|cooperative|engaged|talkative|interactive|verbal|(him|her)self
+  state: >-
+    confused|disoriented|delirious|combative|agitated|restless|aggressive|irritable|drowsy|lethargic|sleepy|groggy|unresponsive|tearful|withdrawn|anxious|paranoid|unsteady|wobbly|weak|hallucinating|yelling|screaming|crying|unable|not|less
+  fell: fell|slipped|tripped|slid
+  fall: falls?|fell|tumble|slip
+  clock: \d{1,2}:\d\d|[0-2]\d[0-5]\d|\d{1,2} ?[ap]m
+  month: jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?
+  day: >-
+    yesterday|last (night|evening)|overnight|(\d{1,2}|one|two|three|four|five|six) days? ago|(mon|tues|wednes|thurs|fri|satur|sun)day
 
 cues:
   # Denial
   denials: ['0(?= (s/s|c/o|falls?|signs?|behaviors?))|zero|ø|(do|does|did|is|was|has|have)nt|free from|no longer']
   wide_denials: ['den(y|ies|ied|ying)|negative( for)?|neg|nil|free of']
-  not_denials: ['not (sure|certain|clear|like|as|that|too sure)|no (doubt|wonder|problem(?=[,.!]))|^(no|nope)(?=,)|if not|<not> (remember|recall|know (why|how|when)|explain)|<not> (be )?(sure|tell|help|wait|stop\w*)(?= \w+ing| if| whether)']
+  not_denials: ['not (sure|certain|clear|like|as|that|too sure)|no (doubt|wonder|problem(?=[,.!]))|^(no|nope)(?=,)|if not|<not> (remember|recall|know (why|how|when)|explain)|<not> (be )?(sure|tell|help|wait|stop\w*)(?= \w+ing| if| whether)',
+    '(no one|<not>) (\w+ )?(saw|see|witness(ed)?|hear|heard)(?= ((him|his|her|the|res|resident|pt|patient) )?fall\b)',
+    '<not>(?= (been|seen (him|her)|had|looked|acted) (this|so|such) (?!morning|afternoon|evening|am\b|shift|week|month|year|far))']
   denied_after:
     - '\s*[-:=?]\s*(no|none|neg(ative)?|denie[sd]|absent|nil|0(/10)?)(?=\s*([.,;]|$|noted|today|this|reported))'
     - '[ -]free|\s+((level|score|rated|is|was|at) )*0(/10| out of 10)?(?![.\d])'
@@ -25,8 +36,11 @@ cues:
   ends_denial:
     - (?<!suffer )(?<!suffering )from|after|since|when|while|before|during|following|so|then|just|only|post|s/p|despite|r/t|related to|-(?= )
     - (injur(y|ies)|marks?|bruis\w+|fractures?|reason|cause|witness\w*) (noted )?(with|for|of|to)|(help\w*|reliev\w+|touch\w*|control\w*) (the|his|her)
+    - (loc|consciousness|hurt|injured|injur(y|ies)|harm\w*|trauma|head( strike)?|bleeding|tears?|fx|pain) (noted )?(with|w/|in)( (the|this|that|his|her))?\s*$|d/t
   new_statement:
-    - <be>|has|had|have|he|she|i|we|res|resident|pt|patient|more|very|really|still|now|increas\w+|seems?|appears?|looks?|c/o|reports?|needs?|uses?|using|fell|found|refus(ed|es|ing)|walk(ed|s)|remains?|continues?|today|tonight|a (bit|little)|slightly|quite
+    - <be>|has|had|have|he|she|i|we|res|resident|pt|patient|more|very|really|still|now|increas\w+|seems?|appears?|looks?|c/o|reports?|needs?|uses?|using|fell|found|refus(ed|es|ing)|walk(ed|s)|started|gave|remains?|continues?|today|tonight|a (bit|little)|slightly|quite
+  state: ['<state>(?! (behaviou?rs?|mood|gait|speech|episodes?))']
+  lists_states: ['<state>|if|when|unless|should|watch\w*|monitor\w*|call|report|be|become|get|feel']
   present_verb: ['<be>|remains?|continues?|persists?|today|again']
   # Doubt
   doubt: ['(<not>|unable to) (be )?(\w+ly )?(rule out|exclude|r/o)( \w+){0,3}\s*$|(not sure|unsure|unclear|not clear) (if|whether)( \w+){0,4}\s*$']
@@ -39,6 +53,8 @@ cues:
   # The finding is taken for granted: "can we do anything for her pain?"
   known:
     - (for|with|about|from|after|of|since|caus\w+) (his|her|the|this)( \w+)?\s*$|(gave|given|took|received|medicated|administered)( \S+){0,6} for( \w+){0,2}\s*$|anything for( \w+)?\s*$
+    - (after|since|following|during|post|s/p)[ -]+((his|her|the|this|that) )?\s*$|^, (he|she)\s*$
+    - (?<!ly )(?<!be )(?<!possible )(d/t|r/t)\s*$|(possible|probable|suspected|likely) \w+( \w+)? (with|causing)\s*$
   # Time
   history:
     - (?<!day )(?<!days )(?<!week )(?<!weeks )(?<!month )(?<!months )(?<!hour )(?<!year )(?<!/7 )(?<!/52 )(?<!/12 )(history|hx)( of)?(?! of present)(?!:)|h/o|pmhx?|(prior(?! to)|previous|past|remote|former)( \w+){0,2}\s*$|(months?|yrs?|years?) ago|(?<!since )last (year|spring|summer|winter)
@@ -62,12 +78,33 @@ cues:
   # Course
   usual: ["as (usual|always|ever)|(his|her|the) usual|at (his |her )?baseline|(is|are) (his|her) baseline|unchanged|chronic(ally)?|long-?standing|same as|per usual|baseline(?= \\w)"]
   usual_after: ['\W+((same )?as (usual|always|ever|before)|(that''?s|which is) (normal|usual)|no change|unchanged)']
-  better: ['less|improv\w+|better|resolving|easing|clearing']
-  worse: ['more|worse|worsen\w+|increas\w+|new(ly)?(?! \w+s\b)|sudden(ly)?|acute(ly)?|escalating|weaker|sleepier']
-  again: ['again|another|(second|2nd|third|3rd) (fall|time)(?! (in|this (week|month)))']
-  yesterday: ['yesterday''?s?|last (night|evening)''?s?']
-  this_week: ['(mon|tues|wednes|thurs|fri|satur|sun)day''?s?|weekend|last week|days ago|other (day|night)']
-  known_event: ['(his|her|the|that|both|those|recent|last|post|s/p|since|after|from|re|f/u|up on)[ :-]+(\w+ )?falls?|fall (f/u|follow[ -]?up|review|huddle|report|day \d)|(weeks?|wks?) ago']
+  better: ['less(?! (<well>|than))|more <well>|improv\w+|better|resolving|easing|clearing']
+  worse:
+    - more(?! <well>)|less <well>|worse|worsen\w+|increas\w+|new(ly)?(?! \w+s\b)|sudden(ly)?|acute(ly)?|escalating|weaker|sleepier|drowsier
+    - <not> (been|seen (him|her)|had|looked|acted) (this|so|such)
+  no_worse: ['(no|<not>) (any |getting )?(worse|worsening|increase[ds]?)|(no|<not>) (any )?more \w+ than']
+  # These hold the words of `usual` or `better`, and say neither.
+  not_so:
+    - (no|<not>|without|than|from|unlike|off|below|beyond|above|versus|vs|compared (to|with)) ((at|to|back|like|as|his|her|the|any|much|been|getting|feeling|really|yet|signs?|of) ){0,4}(usual|baseline|better|less|improv\w+|resolving|easing|clearing)
+    - \w+(ing|s) less|(was|had been) (\w+ )?(better|improving)
+  # Events
+  again: ['again|another|new fall|(second|2nd|third|3rd) (fall|time)(?! (in|this (week|month)))']
+  day_after:
+    - (?<!since )(?<!until )(?<!for )(?<!by )(<day>|(?:(?<=on )|(?<=fall )|(?<=fell )|(?<=fall of )|(?<=fall from ))(\d{1,2}/\d{1,2}(?!\d| pain)|<month>\.? \d{1,2}|\d{1,2}(st|nd|rd|th)? <month>))(st|nd|rd|th)?
+  day_before: ['(?<!since )(<day>|(?<!pain )\d{1,2}/\d{1,2}(/\d+)?(?= <fall>))(?!.* (today|now|this \w+)\b)']
+  just_now: ['(<fall>) ((at|around|about) <clock>|today|tonight|just now|this (morning|am|afternoon|evening|shift))|(today|tonight|this morning)''s fall']
+  first_report: ['(un)?witnessed(,| fall)? (at|around) <clock>|neuro(logical)? ?(checks?|vitals|obs) (were )?(started|initiated|begun)|(started|initiated|starting) neuro\w*']
+  the_event: ['(his|her|the|that|both|those) (\w+ )?falls?']
+  known_event:
+    - (his|her|the|that|both|those|recent|last|since|re|f/u|up on)[ :-]+(\w+ )?falls?|falls? (was |were )?(f/u|follow[ -]?up|review(ed)?|discussed|investigation|day \d)|(review(ed)?|discussed)( of)? falls?
+    - (weeks?|wks?) ago
+  aftermath:
+    - (post|s/p|after|from|following|to|d/t|r/t|because of|for|regarding|about)[ :-]+((?!(had|have|a) )\w+ )?(?<!about to )(?<!seen to )(?<!observed to )falls?|fall (huddle|report|care plan)
+    - weekend|last week|days ago|other (day|night)
+  # Wishes
+  revokes: ['(revoked|revokes|rescinded|rescinds|cancell?ed|withdrew|withdrawn|reversed|voided|lifted|discontinued|(discharged|graduated|changed|switched|went) from|(came|taken|is|now) off( of)?)( (his|her|the))?\s*$']
+  revoked: [' ((order|status|form|care|services) )?((is|was|has|been|now) )*(revoked|rescinded|cancell?ed|withdrawn|reversed|voided|lifted|discontinued|no longer (in \w+|valid|applies))']
+  no_more: ['no longer|any ?more|any longer|<not> (an? )?(dn[rih]|dnar|full code)']
   before_admission: ['(admit\w*|admission).*(fell|falls?) at home|(prior to|before) (his |her )?(admission|admit)|admitted (\w+ ){0,3}(after|for|following|s/p|with) (a )?fall']
   # Drugs
   allergy: ['allerg(y|ies|ic)|intoleran\w+|(reaction|anaphylaxis) to']
@@ -79,7 +116,15 @@ cues:
   granted: ['(and|,) (it )?(was )?(given|gave|received)|continue|to (avoid|stay on)']
   bare_verb: ['(ok|okay|start|give|try|hold|stop|increase|decrease|resume|restart|add|d/?c|or)']
   conditional: ['^\W*(if|should (he|she))|(if|unless) (\w+ ){2,8}?(then|may|will|can|could|would)(?! swallow)|(may|might|could|would) (also )?(need|benefit|require|try|use|be)|options? (\w+ ){0,4}(use|be|is|includ\w+)|such as|possibl[ey]']
-  if_after: [' (\S+ ){0,3}if']
+  if_after: [' (\S+ ){0,5}?if(?<!hold if)(?<!call if)']
+  as_needed: ['prn|p\.r\.n|as needed|q ?\d+ ?h\w*']
+  # It was done, and is not a plan.
+  done:
+    - (^|(?<=[,;] )|(?<=\band )|(?<=\bso ))((?!(be|get|if|not|can|could|should|will|would|may)\b)[\w.]+ ){0,3}((re)?started|began|ordered|prescribed|gave|stopped|discontinued|new order)
+  done_after: [' ((?!(be|if|not)\b)[^\s,]+ ){0,4}((re)?started|ordered|prescribed|given)']
+  goes_on: ['(?<!was )(?<!were )(continu(e|es|ed|ing)( on| with)?|cont|(remains?|is|still|currently|already|stays?|back|he''s|she''s) on|takes|(?<!stopped )taking|still (gets|getting|receiv\w+))(?! to)|(?<=, )on|^on']
+  goes_on_after: [' (\S+ ){0,3}(continue[sd]|unchanged|still (active|ordered))']
+  not_on: ['<not> (currently )?(on|taking)( any)?\s*$']
   not_taken: ['(<not>|den(y|ies|ied)) (\w+ ){0,2}(on|tak(e|es|en|ing)|us(e|es|ed|ing)|had|tried|have|getting)( any)?\s*$|avoid\w*( \w+)?\s*$']
   not_taken_after: [',? (\S+ ){0,3}(not taking|contraindicated)']
   once_taken: ['(had been|used to be) (on|taking)\s*$']
@@ -91,7 +136,17 @@ cues:
   ends_verb: ['(which|who|that|since|allergic|levels?|labs?|to (treat|help|see)|parameters?|with (his|her))|(?<=\w), on|(and|,) (he|she|we|i|they|the patient)(?= \w+ \w)']
   no_object: ['\w+(ed|en|d|t)(?=\s*([.,;!]|$|(at|per|by|for|this|today|tonight|x\d|again|with|as|due|it)\b))']
   denied_verb: ['(<not>|no|without|no need to) ((been|be|yet|to|ever|further|more|any|dose) ){0,2}\s*$']
+  # One person's news, even in a message to everyone
+  someone:
+    - <fell>|had a fall|(was|just) found|^found|(he|she)('s| is| was| has| had| needs| seems)|mrs?\.? \w+
+    - (?<!a )(?<!any )(?<!each )(?<!every )(?<!the )(resident|res|pt|patient) (is|was|has|had|found|refused|c/o)
+    - (?-i:[A-Z][a-z]+) ((is|was|seems|has been) (very |more |really )?(?!not|less)<state>|found|refused|c/o)
+  rule: ['if|when(ever)?|any(one|body)?|every|each|who']
+  fell: [' ((just|has|also) )?(<fell>|fallen|had a fall|(was )?found on)']
   # Rooms
+  measure: ['sugar|glucose|bs|bg|cbg|fsbs|accu-?che\w+|finger ?stick|bp|systolic|pressure|pulse|hr|heart rate|temp\w*|fever|weigh\w+|reading|sodium|result']
+  not_a_room: [' ((is|was) (his|her|the|my|what)|and (he|she)|when|on (re)?check|now(?=[,.]))']
+  acts: ['(''s|’s|:)| (has|had|needs|wants|refus\w+|c/o|<fell>)']
   units: ['mg|mcg|ml|cc|units?|lbs?|pounds|kg|feet|ft|steps|min(ute)?s?|h(ou)?rs?|days?|weeks?|sec(ond)?s?|degrees|bpm|[ap]m|percent|this (am|morning)|fasting|over|out|before|after|at \d+|and \d+|called']
   elsewhere: ['(into|outside|near|past|next to|across from|by|toward|towards) (room |rm )?$']
 
@@ -126,6 +181,14 @@ words:
   companions: >-
     daughter dtr son wife husband sister brother niece nephew granddaughter grandson friend aide cna rn lpn per thanks
     hi st saint
+  # Before a surname, any other word with a capital is taken for a first name.
+  openers: >-
+    a also and as at about after before but by for from if in is of on or re so to was when with while has had did does
+    can could will would should please pls fyi update note ok okay yes no just now then today tonight yesterday morning
+    saw see seen found find check checked call called gave give told tell ask asked helped help assisted sent send took
+    moved reviewed assessed evaluated visited regarding admitted discharged weighed walked resident res pt patient
+    he she they it who i we someone somebody mom dad never nearly almost apparently reportedly hello hey room rm bed
+    monday tuesday wednesday thursday friday saturday sunday am pm
   name_extras: mr mrs ms miss dr jr sr ii iii iv
   # Too common as words to name anyone without a title or a first name.
   everyday_surnames: >-

@@ -18,7 +18,7 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
     if drug and any(leading.fullmatch(verb) for leading, _ in ACTIONS.values()):  # a span can start with its verb
         place = place._replace(lead=place.lead + verb + space, before=place.before + verb + space, words=drug)
     lead, rest = _ENDS.split(place.lead)[-1], _ENDS.split(place.rest)[0]
-    if section == "allergies" or CUES["allergy"].search(lead) or CUES["allergy_after"].match(rest.lstrip()):
+    if _is_allergy(lead, rest, section):
         return "negated", None
     action, denied = _action(lead, place.words, rest)
     if action != "refused" and not denied and _is_request(place, lead, action):
@@ -30,9 +30,7 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
     if action is None and is_denied(place):
         return "negated", None
     bare, action = action is None and not CUES["in_use"].search(lead), None if action == "named" else action
-    if CUES["conditional"].search(place.lead) or (
-        action in ("started", "stopped") and CUES["if_after"].match(place.rest)
-    ):
+    if _is_conditional(place, action):
         return "possible", None
     if action is None and section == "procedure":
         action = "given"
@@ -41,11 +39,36 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
     return "past" if is_past(place) or CUES["once_taken"].search(lead + " ") else "affirmed", action
 
 
+def _is_allergy(lead: str, rest: str, section: str) -> bool:
+    """A list of allergies ends at a verb: "allergic to codeine, started tramadol"."""
+    if CUES["allergy_after"].match(rest.lstrip()):
+        return True
+    allergy = last(CUES["allergy"], lead)
+    if not allergy:
+        return section == "allergies" and not CUES["done"].search(lead)
+    since = lead[allergy.end() :]
+    if CUES["done_after"].match(rest) and _JOINS.search(since):
+        return False
+    return not (any(verb.search(since) for verb, _ in ACTIONS.values()) or CUES["goes_on"].search(since))
+
+
+def _is_conditional(place: Place, action: str | None) -> bool:
+    """An order that was made stands, though its doses depend on something: "started Ativan prn if agitated"."""
+    if condition := last(CUES["conditional"], place.lead):
+        return not CUES["done"].search(place.lead, condition.end())
+    if action not in ("started", "stopped") or not (until := CUES["if_after"].match(place.rest)):
+        return False
+    as_needed = action == "started" and CUES["as_needed"].search(place.lead[-20:] + place.words + until[0])
+    return not (as_needed or CUES["done"].search(place.lead) or CUES["done_after"].match(place.rest))
+
+
 def _is_request(place: Place, lead: str, action: str | None) -> bool:
     if CUES["requests_after"].match(place.rest.lstrip()):
         return True
     if asking := last(CUES["requests"], lead):
-        return not CUES["granted"].search(lead[asking.end() :] + place.rest)
+        return not (
+            CUES["granted"].search(lead[asking.end() :] + place.rest) or CUES["done"].search(lead, asking.end())
+        )
     return bool(
         action not in (None, "named") and place.rest.rstrip().endswith("?") and CUES["bare_verb"].match(lead.strip())
     )

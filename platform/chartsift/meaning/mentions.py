@@ -8,6 +8,7 @@ from typing import NamedTuple
 from chartsift.checklist.context import TRIGGERS
 from chartsift.hashing import text_hash
 from chartsift.meaning.assertion import Place, assertion
+from chartsift.meaning.course import drug_course, standing, timing, trend
 from chartsift.meaning.cues import CUES
 from chartsift.meaning.drug_actions import drug_meaning
 from chartsift.meaning.vocabulary import Vocabulary
@@ -15,7 +16,7 @@ from chartsift.notes.sections import split_sections
 from chartsift.notes.sentences import split_sentences
 
 _REACH = 300  # characters on each side, where a sentence never ends
-_LOOKS_BACK_DAYS = {"yesterday": 2, "this_week": 7, "known_event": 30}
+_NEARBY = 80  # characters beside a sentence that can show it to be a first report
 _SPACES = str.maketrans("\n\r\t\xa0’", "    '")
 
 
@@ -24,8 +25,9 @@ class Meaning(NamedTuple):
     assertion: str
     drug_action: str | None
     ingredient: str | None
-    course: str | None  # again, usual, better or worse, where the text says so
+    course: str | None  # again, usual, better, worse, ongoing or ended, where the text says so
     looks_back_days: int  # how far back an event may lie that this mention recalls
+    said_day: str | None  # the day that it gives the event, as episodes.sql reads it
     sentence_start: int
     sentence_end: int
     sentence_hash: str  # of its words alone, to find it again in a later note
@@ -45,23 +47,23 @@ def meanings(text: str, spans: Sequence[tuple[int, int, str]], vocabulary: Vocab
         where = first, last, text_hash(" ".join(words)), len(words)
         extent = len(lead), len(lead) + len(inner)
         if label in vocabulary.drug_labels:
-            stated, action = drug_meaning(Place.of(sentence, *_core(sentence, *extent)), section)
-            ingredient = vocabulary.ingredient(inner)
-            yield Meaning(ingredient, stated, action, ingredient, None, 0, *where)
+            place = Place.of(sentence, *_core(sentence, *extent))
+            stated, action = drug_meaning(place, section)
+            ingredient, course = vocabulary.ingredient(inner), drug_course(place, section, stated, action)
+            yield Meaning(ingredient, stated, action, ingredient, course, 0, None, *where)
             continue
         found = vocabulary.concept(sentence, *extent, label)
         place = Place.of(sentence, *(found[1:] if found else _core(sentence, *extent)))
         concept = vocabulary.concepts[found.name] if found else None
         stated = assertion(place, section, concept.relatives if concept else label == "what_matters")
-        phrase = f"{place.before.rpartition(',')[2][-40:]}{place.words}{place.tail[:50]}"
-        course = next((name for name in ("usual", "better", "worse") if CUES[name].search(phrase)), None)
-        course, back = "usual" if CUES["usual_after"].match(place.rest[len(place.tail) :]) else course, 0
+        course, back, day = trend(place), 0, None
         if concept and concept.event:
             if stated == "affirmed" and CUES["before_admission"].search(sentence):
                 stated = "past"
-            course = "again" if CUES["again"].search(phrase) else None
-            back = next((days for name, days in _LOOKS_BACK_DAYS.items() if CUES[name].search(phrase)), 0)
-        yield Meaning(found.name if found else None, stated, None, None, course, back, *where)
+            course, back, day = timing(place, flat[max(0, first - _NEARBY) : last + _NEARBY])
+        elif concept and concept.wish:
+            stated, course = standing(place, stated)
+        yield Meaning(found.name if found else None, stated, None, None, course, back, day, *where)
 
 
 def _core(sentence: str, start: int, end: int) -> tuple[int, int]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -22,7 +21,9 @@ _ROOM = re.compile(
 
 
 class Clue(NamedTuple):
-    clue: str  # name, room, ambiguous (several residents fit), stranger (none does); or automated, broadcast
+    # name, room, ambiguous (several residents fit), stranger (none does), first_name (one row for each who has it);
+    # or automated, broadcast
+    clue: str
     patient_id: str | None = None
     start_char: int = 0
 
@@ -46,10 +47,10 @@ class Directory:
             stay = _Stay(patient_id, facility, admitted or date.min, discharged or date.max)
             for key in {*_name_keys(name or ""), *_room_keys(room or "")}:
                 self._stays[key].append(stay)
-        self._names = {key[1] for key in self._stays if key[0] in ("first", "last")}
+        self._names = {key[1] for key in self._stays if key[0] in ("first", "last", "inner")}
 
-    def clues(self, text: str, facility: str | None, day: date | None) -> list[Clue]:
-        """Only residents who were in that facility on that day can be meant."""
+    def clues(self, text: str, facility: str | None, day: date | None, first_names: bool = False) -> list[Clue]:
+        """Only residents who were in that facility on that day can be meant. A first name alone only casts doubt."""
         if not self._stays:
             return []
 
@@ -63,33 +64,66 @@ class Directory:
         for kind, at, fitting in found:
             near = [other for _, there, other in found if abs(there - at) <= 40 and other & fitting]
             fitting = fitting.intersection(*near) or fitting
-            if kind == "titled" and not fitting:
+            if kind == "stranger" or (kind == "titled" and not fitting):
                 clues.append(Clue("stranger", None, at))
+            elif kind == "first_name":
+                clues += [Clue(kind, patient_id, at) for patient_id in sorted(fitting)] or [Clue(kind, None, at)]
             elif kind != "hint" and len(fitting) == 1:
                 clues.append(Clue("room" if kind == "room" else "name", min(fitting), at))
             elif kind != "hint" and fitting:
                 clues.append(Clue("ambiguous", None, at))
-        return clues
+        return [clue for clue in clues if first_names or clue.clue != "first_name"]
 
     def _named(self, text: str) -> Iterator[tuple[str, int, tuple[str, ...]]]:
-        before = ""
-        for word, following in pairwise([*_WORD.finditer(text), None]):
-            assert word
-            name, at, previous = _plain(word[0]), word.start(), before
-            after, before = _plain(following[0]) if following else "", name
-            titled = previous in WORDS["titles"] and (previous not in ("ms", "miss") or not word[0].islower())
-            if (name not in self._names and not titled) or previous in WORDS["staff_titles"]:
+        words = [*_WORD.finditer(text)]
+        names = ["", "", *(_plain(word[0]) for word in words), ""]
+        for nth, word in enumerate(words):
+            earlier, previous, name, after = names[nth : nth + 4]
+            at, titled = word.start(), previous in WORDS["titles"] and _is_title(words[nth - 1][0], word[0])
+            if previous in WORDS["staff_titles"] or ("full", previous, name) in self._stays:
                 continue
-            if ("full", previous, name) in self._stays:
+            if name not in self._names and not titled:
+                if word[0].istitle() and _is_name(word[0]) and CUES["fell"].match(text, word.end()):
+                    yield "first_name", at, ()
                 continue
+            joined = nth + 1 < len(words) and _adjoin(word, words[nth + 1])
             if ("full", name, after) in self._stays:
                 yield "name", at, ("full", name, after)
-            elif titled:
-                yield "titled", at, ("last", name) if ("last", name) in self._stays else ("first", name)
+            elif titled and joined and (("inner", name) in self._stays or len(name) == 1):
+                continue  # the surname is still to come
+            elif titled and ("last", name) in self._stays:
+                yield "titled", at, ("last", name)
+            elif titled:  # Mrs. Margaret Jones is not Margaret Alder
+                yield "titled", at, () if joined and words[nth + 1][0].istitle() else ("first", name)
             elif after not in WORDS["credentials"] and previous not in WORDS["companions"]:
-                if word[0][0].isupper() and name not in WORDS["everyday_surnames"] and len(name) > 2:
-                    yield "name", at, ("last", name)
-                yield "hint", at, ("first", name)
+                plain = name not in WORDS["everyday_surnames"] and len(name) > 2
+                if plain and word[0][0].isupper() and ("last", name) in self._stays:
+                    given = nth and _adjoin(words[nth - 1], word) and _is_name(words[nth - 1][0])
+                    if not given or ("middle", previous, name) in self._stays:
+                        yield "name", at, ("last", name)
+                    elif ("full", earlier, name) in self._stays:
+                        yield "name", at, ("full", earlier, name)
+                    elif earlier not in WORDS["companions"] and earlier not in WORDS["staff_titles"]:
+                        yield "stranger", at, ()
+                spoken_to = text[word.end() : word.end() + 1] in (",", ":") or text[at - 1 : at] == "@"
+                sure = plain and (word[0][0].isupper() or len(name) > 4) and ("first", name) in self._stays
+                yield "first_name" if sure and not spoken_to and after != "from" else "hint", at, ("first", name)
+
+
+def _is_title(title: str, word: str) -> bool:
+    """Not in "MS Contin" or "will miss lunch"."""
+    if title.isupper() and (not word.isupper() or word == "CONTIN"):
+        return False
+    return title.lower() not in ("ms", "miss") or not (word.islower() or word == "Contin")
+
+
+def _is_name(word: str) -> bool:
+    return word[0].isupper() and not any(_plain(word) in WORDS[kind] for kind in ("openers", "titles"))
+
+
+def _adjoin(first: re.Match[str], second: re.Match[str]) -> bool:
+    gap = first.string[first.end() : second.start()]
+    return gap == " " or (len(first[0]) == 1 and gap in (".", ". "))
 
 
 def _name_keys(name: str) -> Iterator[tuple[str, ...]]:
@@ -101,7 +135,10 @@ def _name_keys(name: str) -> Iterator[tuple[str, ...]]:
     ]
     if words := [word for part in reversed(parts) for word in part]:
         yield "last", words[-1]
+        for inner in words[1:-1]:
+            yield from [("inner", inner), ("middle", inner, words[-1])]
         for first in [*words[:-1][:1], *nicknames]:
+            yield "middle", first[:1], words[-1]
             yield from [("first", first), ("full", first, words[-1]), ("full", words[-1], first)]
 
 
@@ -123,8 +160,23 @@ def _rooms(text: str) -> Iterator[tuple[str, int, tuple[str, ...]]]:
         elif len(key) < 3 or CUES["units"].match(rest.lstrip()) or re.fullmatch(r"\d+[fgklmux]", key):
             used = False
         else:
-            used = not key.isdigit() or (
-                lead is not None and bool(re.match(r"['’:]|[ -]+[^\W\d]", rest) or lead.strip())
-            )
+            placed = lead is not None and bool(re.match(r"['’:]|[ -]+[^\W\d]", rest) or lead.strip())
+            used = not key.isdigit() or (placed and not _is_reading(text, *match.span("room")))
         if used and not CUES["elsewhere"].search(text, max(0, match.start() - 30), match.start()):
             yield "room", match.start("room"), ("room", key)
+
+
+def _is_reading(text: str, start: int, end: int) -> bool:
+    """A measure that is named nearby and has no number of its own takes this one."""
+    if CUES["acts"].match(text, end):
+        return False
+    around = f"{text[max(0, start - 30) : start]} {text[end : end + 30]}"
+    return bool(
+        CUES["not_a_room"].match(text, end) or (CUES["measure"].search(around) and not re.search(r"\d", around))
+    )
+
+
+def tells_of_someone(text: str) -> bool:
+    """As "everyone, Peggy fell" does, and "tell me if a resident fell" does not."""
+    leads = (text[max(0, found.start() - 30) : found.start()] for found in CUES["someone"].finditer(text))
+    return any(not CUES["rule"].search(re.split(r"[.!?:;,]", lead)[-1]) for lead in leads)

@@ -13,7 +13,7 @@ from chartsift.errors import UserError
 from chartsift.extract.findings import DROPPED
 from chartsift.hashing import code_hash, digest, file_hash
 from chartsift.meaning.mentions import meanings
-from chartsift.meaning.naming import Clue, Directory
+from chartsift.meaning.naming import Clue, Directory, tells_of_someone
 from chartsift.meaning.roster import aligned, read_roster
 from chartsift.meaning.settings import NUMBERS, Surveillance
 from chartsift.meaning.vocabulary import Vocabulary, read_vocabulary
@@ -123,14 +123,14 @@ def clues_table(notes: pl.DataFrame, directory: Directory, vocabulary: Vocabular
     def clues(text: str, author: str | None, patient_id: str | None) -> Iterator[Clue]:
         if author in machines or automated.search(text, 0, 120):
             yield Clue("automated")
-        elif patient_id is None and broadcast.search(text, 0, 300):
+        elif patient_id is None and broadcast.search(text, 0, 300) and not tells_of_someone(text):
             yield Clue("broadcast")
 
     rows = notes.select("note_id", "text", "author", "patient_id", "facility", pl.col("written_at").dt.date())
     return SOURCES["clues"].frame(
         (note_id, *clue)
         for note_id, text, author, patient_id, facility, day in rows.iter_rows()
-        for clue in (*clues(text, author, patient_id), *directory.clues(text, facility, day))
+        for clue in (*clues(text, author, patient_id), *directory.clues(text, facility, day, first_names=True))
     )
 
 

@@ -17,7 +17,8 @@ _DAYS = "join (select facility, coalesce($1::date, last_day) as day from facilit
 _ITEMS = f"""select
         facility, shift_start, shift, who, bool_or(in_alert) as in_alert,
         bool_or(is_new) as any_new, bool_or(is_problem) as any_problem,
-        list((not is_new, domain, item, drug_action, drug_class)) as items, flatten(list(entity_ids)) as mark_ids
+        list((not is_new, domain, item, if(is_revoked, 'revoked', drug_action), drug_class)) as items,
+        flatten(list(entity_ids)) as mark_ids
     from (
         select *, exists (
             from decline_alerts as alerts
