@@ -124,7 +124,7 @@ cues:
   done_after: [' ((?!(be|if|not)\b)[^\s,]+ ){0,4}((re)?started|ordered|prescribed|given)']
   goes_on: ['(?<!was )(?<!were )(continu(e|es|ed|ing)( on| with)?|cont|(remains?|is|still|currently|already|stays?|back|he''s|she''s) on|takes|(?<!stopped )taking|still (gets|getting|receiv\w+))(?! to)|(?<=, )on|^on']
   goes_on_after: [' (\S+ ){0,3}(continue[sd]|unchanged|still (active|ordered))']
-  not_on: ['<not> (currently )?(on|taking)( any)?\s*$']
+  not_on: ['<not> (currently )?(on|taking|continu\w+)( any)?\s*$']
   not_taken: ['(<not>|den(y|ies|ied)) (\w+ ){0,2}(on|tak(e|es|en|ing)|us(e|es|ed|ing)|had|tried|have|getting)( any)?\s*$|avoid\w*( \w+)?\s*$']
   not_taken_after: [',? (\S+ ){0,3}(not taking|contraindicated)']
   once_taken: ['(had been|used to be) (on|taking)\s*$']

@@ -24,7 +24,8 @@ def drug_meaning(place: Place, section: str) -> tuple[str, str | None]:
     if action != "refused" and not denied and _is_request(place, lead, action):
         return "possible", "requested"
     if denied:
-        return ("affirmed", "held") if action == "given" else ("negated" if action == "started" else "affirmed", None)
+        stated = "negated" if action in ("started", "named") else "affirmed"
+        return stated, "held" if action == "given" else None
     if action in (None, "named") and (CUES["not_taken"].search(lead + " ") or CUES["not_taken_after"].match(rest)):
         return "negated", None
     if action is None and is_denied(place):
