@@ -43,6 +43,8 @@ def meaning(marked, vocabulary=None):
         ("Admitted after a [fall](mobility) in her kitchen", "fall", "past"),
         ("[Fell](mobility) in the bathroom last month", "fall", "past"),
         ("[Fell in the bathroom last month](mobility)", "fall", "past"),
+        ("She is [declining quickly](what_matters)", None, "affirmed"),
+        ("She [declined a shower](what_matters)", "refusal", "affirmed"),
         ("[No advance directive](what_matters)", "advance_directive", "negated"),
         ("He says [no more dialysis](what_matters)", "goals", "affirmed"),
         ("no [skin tear](wound) seen", None, "negated"),

@@ -98,8 +98,9 @@ def test_a_timeline(story):
 
 def test_only_changed_pages_are_made_again_and_a_removed_resident_leaves_none(story, tmp_path, monkeypatch):
     kept = shutil.copytree(story.folder, tmp_path / "kept")
-    for name in ("mine.html", "experiment-changes.html", "residents/mine.html", "old-evaluation.html"):
+    for name in ("mine.html", "experiment-changes.html", "residents/mine.html", "survey-findings.html"):
         (kept / name).write_text("<p>")
+    shutil.copy(kept / "index.html", kept / "old-evaluation.html")
     edited = {"marked": "She [fell](mobility) by the door."}  # the same id and the same highlight
     later = [one | edited if one["note_id"] == "R1-c" else one for one in STORY if one["patient_id"] != "R2"]
     later.append(message("new", "03-21 08:00", "R1", "Slept."))
@@ -113,7 +114,7 @@ def test_only_changed_pages_are_made_again_and_a_removed_resident_leaves_none(st
         patch.setattr(folder, "render", spy)
         Reports(tmp_path / "a", later, roster, kept, seen=[Seen("Dana", "2026-03-21T09:00:00Z", "Called the doctor")])
     assert made == ["R1"]
-    for name in ("mine.html", "experiment-changes.html", "residents/mine.html"):
+    for name in ("mine.html", "experiment-changes.html", "residents/mine.html", "survey-findings.html"):
         (kept / name).unlink()
     fresh = Reports(tmp_path / "b", later, roster, seen=[Seen("Dana", "2026-03-21T09:00:00Z", "Called the doctor")])
     pages, expected = ({p.relative_to(f): p.read_text() for p in f.rglob("*.html")} for f in (kept, fresh.folder))

@@ -113,7 +113,7 @@ concepts:
     problem: true
     relatives: true
     episode_hours: 72
-    patterns: ['refus\w+|declin(ed|es|ing)|(won''?t|would ?n[o'']?t|will not) (take|sign|eat|drink|let|get|go|come|allow|wear|use)|sp[ia]t\w* out|said no|non-?complian\w+']
+    patterns: ['refus\w+|declin(ed|es|ing)(?!$| (\w+ly|fast|overall|since|in)\b)|declined$|(won''?t|would ?n[o'']?t|will not) (take|sign|eat|drink|let|get|go|come|allow|wear|use)|sp[ia]t\w* out|said no|non-?complian\w+']
   pain:
     label: what_matters
     problem: true
