@@ -127,7 +127,7 @@ def langextract(data: Path, work: Path) -> None:
     import langextract as lx
     from langextract.providers.openai import OpenAILanguageModel
 
-    url, examples = os.environ["BENCH_SERVER"], messages()[::5]
+    url, examples = os.environ["BENCH_SERVER"], messages()[::12]
     models = {"language": "server:bench", "servers": {"bench": {"url": url, "model": "bench"}}}
     ours, outcomes, _ = _ours(_always_asking(), models, examples, work)
     shown = [

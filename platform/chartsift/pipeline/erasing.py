@@ -69,7 +69,7 @@ def _pages(project: Project) -> list[Path]:
     """A site may keep files of its own beside them."""
     paths = [*project.reports.glob("*"), *project.reports.glob("*/*")]
     named = [path for path in paths if _PAGES.fullmatch(path.relative_to(project.reports).as_posix())]
-    return [path for path in named if path.is_file() and not is_sites_own(path)]
+    return [path for path in named if path.is_file() and not (SWEPT.fullmatch(path.name) and is_sites_own(path))]
 
 
 def _scrub_journals(project: Project, is_gone: IsGone, theirs: list[Example]) -> None:
