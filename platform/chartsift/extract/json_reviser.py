@@ -15,7 +15,7 @@ from chartsift.models.language import Request, answer_of, json_in
 from chartsift.tasks.schema import SpansTask
 
 log = logging.getLogger(__name__)
-_TOKENS_A_SPAN = 40
+_TOKENS_A_SPAN = 80  # room for the longest quote that the schema allows
 _EXTRA_SPANS = 4  # beside the candidates, in one passage
 _DUPLICATE = 0.5  # intersection over union
 
