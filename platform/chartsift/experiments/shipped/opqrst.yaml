@@ -37,6 +37,6 @@ small:
   sample: {train: 0, validation: 0, test: 3, characters: 500}
   seeds: [0]
   models: {writer: HuggingFaceTB/SmolLM2-135M-Instruct, judge: google/flan-t5-small, device: cpu, four_bit: false}
-  settings: {reply_tokens: 100}
+  settings: {reply_tokens: 100, sampling: {top_k: 1}}  # greedy: small models ramble when sampled
   variants:
-    baseline: {models: {writer: google/flan-t5-small}}  # it answers better, but cannot read the longer prompts
+    baseline: {models: {writer: google/flan-t5-base}}  # it answers better, but cannot read the longer prompts
