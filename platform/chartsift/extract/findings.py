@@ -1,5 +1,6 @@
 """What extraction reads and returns, for every kind of task."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "skipped", "failed"]
@@ -76,3 +77,8 @@ class Outcome(NamedTuple):
     @property
     def kept(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.stands]
+
+
+def as_tagged(candidates: Sequence[list[Candidate]]) -> list[Outcome]:
+    """The tagger's own spans, with no revision."""
+    return [Outcome([Finding.of(candidate) for candidate in row if candidate.tagged]) for row in candidates]

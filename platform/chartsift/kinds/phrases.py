@@ -7,7 +7,7 @@ from typing import Literal
 
 from chartsift.config import ModelSettings
 from chartsift.evaluate.tally import Measure, Tally
-from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.findings import Candidate, Outcome, Unit, as_tagged
 from chartsift.extract.passages import cut
 from chartsift.gold.example import ADJUDICATION, Example, Span
 from chartsift.hashing import code_hash
@@ -83,7 +83,7 @@ class Phrases:
         from chartsift.models.tagger_training import Lesson, train_tagger
 
         def recall(tagger: Tagger) -> float:
-            outcomes = _tagged(tag_phrases(task, tagger, [Unit(example.text) for example in validation]))
+            outcomes = as_tagged(tag_phrases(task, tagger, [Unit(example.text) for example in validation]))
             credit, _, gold = self.tally(task, validation, outcomes)[HEADLINE].sum(0)
             return float(credit / gold) if gold else 0.0
 
@@ -111,7 +111,7 @@ class Phrases:
         self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
     ) -> list[Outcome]:
         if (strategy := _strategy_of(checkpoint)) == "tagger":
-            outcomes = _tagged(candidates)
+            outcomes = as_tagged(candidates)
             if checkpoint.weights and (reviser := checkpoint.card.models.get("reviser")):
                 second = runtime.language(reviser.name, revision=reviser.revision)
                 outcomes = revise_anchors(self.task, units, candidates, runtime.tagger(checkpoint.weights), second)
@@ -122,7 +122,7 @@ class Phrases:
         return [own if self.task.reads(unit.section) else _UNREAD for unit, own in zip(units, outcomes, strict=True)]
 
     def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
-        return _tagged(candidates) if _strategy_of(checkpoint) == "tagger" else [_ONE_STAGE] * len(candidates)
+        return as_tagged(candidates) if _strategy_of(checkpoint) == "tagger" else [_ONE_STAGE] * len(candidates)
 
     def tally(
         self,
@@ -176,7 +176,3 @@ def _strategy(task: PhrasesTask, long_prompts: bool, trained: bool = True) -> Li
 
 def _strategy_of(checkpoint: Checkpoint) -> Literal["tagger"] | Prompt:
     return _strategy(checkpoint.card.task_as(PhrasesTask), checkpoint.card.long_prompts, bool(checkpoint.weights))
-
-
-def _tagged(candidates: Sequence[list[Candidate]]) -> list[Outcome]:
-    return [Outcome([Finding.of(candidate) for candidate in row if candidate.tagged]) for row in candidates]

@@ -11,7 +11,7 @@ from chartsift.evaluate.spans import HEADLINE, tally_spans
 from chartsift.evaluate.tally import Measure, Tally
 from chartsift.extract.candidates import tag
 from chartsift.extract.exemplars import Exemplars
-from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.findings import Candidate, Outcome, Unit, as_tagged
 from chartsift.extract.json_reviser import revise_by_json
 from chartsift.extract.lexicon import Lexicon
 from chartsift.extract.passages import as_passages
@@ -73,7 +73,7 @@ class Spans:
         from chartsift.models.tagger_training import Lesson, train_tagger
 
         def recall(tagger: Tagger) -> float:
-            tagged = _tagged(tag(tagger, [Unit(example.text) for example in validation]))
+            tagged = as_tagged(tag(tagger, [Unit(example.text) for example in validation]))
             credit, _, gold = self.tally(task, validation, tagged)[HEADLINE].sum(0)
             return float(credit / gold) if gold else 0.0
 
@@ -134,7 +134,7 @@ class Spans:
         if checkpoint.weights or any(
             label.cues or label.patterns for label in checkpoint.card.task_as(SpansTask).labels.values()
         ):
-            return _tagged(candidates)
+            return as_tagged(candidates)
         return [_NOTHING_TO_GO_BY] * len(candidates)
 
     def tally(
@@ -180,10 +180,6 @@ def encoder_for(task: str, settings: ModelSettings) -> str:
 
 def _passages(examples: Sequence[Example]) -> list[Example]:
     return [passage for example in examples for passage in as_passages(example)]
-
-
-def _tagged(candidates: Sequence[list[Candidate]]) -> list[Outcome]:
-    return [Outcome([Finding.of(candidate) for candidate in row if candidate.tagged]) for row in candidates]
 
 
 def _revisers(checkpoint: Checkpoint) -> list[Model]:

@@ -28,7 +28,7 @@ def dtype_name(device: str) -> str:
     if device == "cuda":
         if not torch.cuda.is_available():
             raise UserError('No CUDA GPU was found. Set profile = "cpu" in chartsift.toml, or install CUDA PyTorch.')
-        # cuDNN's attention builds a plan for every new shape, and its gradients on padded text can be NaN.
+        # cuDNN's attention builds a plan for every new shape, and is the suspect in training that went to NaN.
         torch.backends.cuda.enable_cudnn_sdp(False)
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

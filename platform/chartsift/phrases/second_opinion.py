@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chartsift.extract.findings import Candidate, Finding, Outcome, Unit
+from chartsift.extract.findings import Candidate, Finding, Outcome, Unit, as_tagged
 from chartsift.gold.example import overlap
 from chartsift.models.language import LanguageModel
 from chartsift.models.tagger import Tagger
@@ -21,7 +21,7 @@ def revise_anchors(
     model: LanguageModel,
 ) -> list[Outcome]:
     """The tagger's reading stands unless the model gives a usable answer that differs."""
-    findings = [[Finding.of(candidate) for candidate in row if candidate.tagged] for row in candidates]
+    findings = [outcome.findings for outcome in as_tagged(candidates)]
     doubts = []
     for history in histories(task, units, CHARS):
         own = range(history[0].unit, history[-1].unit + 1)
@@ -46,6 +46,6 @@ def revise_anchors(
             n, (start, end, *_) = said
             findings[n].append(Finding(start, end, task.anchor, None, "added", True))
             described.append((slot_lead(units[n].text[start:end]), history))
-    for row, slots in zip(findings, tag_slots(task, tagger, units, described), strict=True):
-        row += [Finding.of(candidate) for candidate in slots if candidate.tagged]
+    for row, slots in zip(findings, as_tagged(tag_slots(task, tagger, units, described)), strict=True):
+        row += slots.findings
     return [Outcome(sorted(row, key=lambda finding: finding[:3])) for row in findings]
