@@ -16,8 +16,8 @@ from chartsift.core.example import Span
 from chartsift.core.hashing import unit_hash
 from chartsift.surveillance.meanings import meanings
 from chartsift.surveillance.reader.model import WEIGHTS, MeaningReader
-from chartsift.surveillance.reader.reading import NoteReading
 from chartsift.surveillance.reader.training_data import read_negex
+from chartsift.surveillance.reading import NoteReading
 from chartsift.surveillance.vocabulary import read_vocabulary
 from chartsift.tasks.markup import parse_markup
 

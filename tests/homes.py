@@ -18,14 +18,14 @@ from chartsift.core.hashing import text_hash
 from chartsift.ingest.exclusions import ExclusionList
 from chartsift.ingest.settings import NoteSettings
 from chartsift.metrics.sql_functions import SQL_FUNCTIONS
+from chartsift.models.heads import HEADS
 from chartsift.pipeline.tables import SQL_SOURCES
 from chartsift.store.build_warehouse import build_warehouse
 from chartsift.store.sql_models import sql_models
 from chartsift.store.warehouse import open_warehouse
 from chartsift.surveillance.attribution import ResidentDirectory
 from chartsift.surveillance.known_events import known_events_table
-from chartsift.surveillance.reader.heads import HEADS
-from chartsift.surveillance.reader.reading import WORD
+from chartsift.surveillance.reading import WORD
 from chartsift.surveillance.roster import read_roster, residents_of, stays_of
 from chartsift.surveillance.settings import Surveillance
 from chartsift.surveillance.tables import clues_table, meanings_table, settings_tables, vocabulary_tables

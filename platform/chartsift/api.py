@@ -1,12 +1,10 @@
 """The Python API: `chartsift.load("four_ms").extract(texts)`."""
 
-import logging
 from collections.abc import Iterable
 from typing import Any
 
 from chartsift.config import default_config
 from chartsift.core.findings import Outcome
-from chartsift.graph import staleness_of
 from chartsift.ingest.limits import NOTE_CHARACTERS
 from chartsift.kinds import kind_of, load_task
 from chartsift.kinds.extraction import extract_notes
@@ -14,13 +12,8 @@ from chartsift.learn.checkpoints import Checkpoint, CheckpointRegistry
 from chartsift.learn.trainer import Trainer
 from chartsift.models.hub import user_cache
 from chartsift.models.runtime import Runtime
-from chartsift.pipeline.jobs import LEARN
-from chartsift.pipeline.stored import champion_of, champion_version, pinned_checkpoint
-from chartsift.pipeline.tables import CHAMPION
 from chartsift.project import Project
-from chartsift.runner import Runner
 
-log = logging.getLogger(__name__)
 _TOO_LONG = Outcome([], "failed", f"longer than the limit of {NOTE_CHARACTERS:,} characters")
 
 
@@ -29,7 +22,7 @@ class Extractor:
 
     def __init__(self, task: str, project: Project | None) -> None:
         self.runtime = Runtime((project.config if project else default_config()).models)
-        self.checkpoint = _in_service(task, project, self.runtime)
+        self.checkpoint = _checkpoint(task, project, self.runtime)
 
     @property
     def version(self) -> str:
@@ -57,17 +50,11 @@ class Extractor:
         return record | {"status": outcome.status, **reason, "model_version": self.version}
 
 
-def _in_service(task: str, project: Project | None, runtime: Runtime) -> Checkpoint:
-    """Return a task's pinned checkpoint or its champion, which is trained now if there is none yet."""
+def _checkpoint(task: str, project: Project | None, runtime: Runtime) -> Checkpoint:
     if project is None:
         return Trainer(kind_of(load_task(task)), runtime, CheckpointRegistry(user_cache())).starter()
-    if pin := pinned_checkpoint(project.registry, task, project.config.pins.get(task)):
-        return pin
-    if task not in project.task_names and not champion_version(project, task):  # a built-in task that is not on
-        project.prepare()
-        return Trainer(kind_of(project.task(task)), runtime, project.registry).starter()
-    if not champion_version(project, task):
-        Runner(project, log.info).up_to(CHAMPION.of(task))
-    elif (state := staleness_of(project)).stale(state.graph.of_job(LEARN, task)):
-        log.warning("%s: its labels or settings have changed. `chartsift run` updates its model.", task)
-    return champion_of(project, task)
+    from chartsift.in_service import (
+        in_service,
+    )  # it imports the whole pipeline, which would double a first result's time
+
+    return in_service(task, project, runtime)

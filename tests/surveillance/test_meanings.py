@@ -4,17 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chartsift.config import default_config
 from chartsift.core.errors import UserError
 from chartsift.core.example import Span
+from chartsift.models.runtime import Runtime
 from chartsift.surveillance.meanings import meanings
-from chartsift.surveillance.reader.model import shipped_reader
-from chartsift.surveillance.reader.reading import NoteReading
+from chartsift.surveillance.reading import NoteReading, read_words
 from chartsift.surveillance.vocabulary import read_vocabulary
 from chartsift.tasks.markup import parse_markup
 
+RUNTIME = Runtime(default_config().models)
+
 
 def reading(text):
-    return NoteReading(text, shipped_reader().read(text))
+    return NoteReading(text, read_words(RUNTIME.reader(), [("", text, None)])[0])
 
 
 def meaning(marked, vocabulary=None):

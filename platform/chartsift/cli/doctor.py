@@ -25,6 +25,7 @@ from chartsift.ingest.read import NOTE_SCHEMA, Intake
 from chartsift.kinds import kind_of
 from chartsift.kinds.extraction import extract_notes
 from chartsift.learn.checkpoints import Checkpoint, CheckpointRegistry
+from chartsift.learn.trainer import Trainer
 from chartsift.models.hardware import dtype_name
 from chartsift.models.hub import is_here, user_cache
 from chartsift.models.runtime import Runtime
@@ -33,7 +34,7 @@ from chartsift.pipeline.stored import champion_version, months_of
 from chartsift.pipeline.tables import COVERAGE
 from chartsift.project import Project
 from chartsift.surveillance.roster import roster_facts
-from chartsift.tasks.load import starter_examples
+from chartsift.tasks.load import as_shipped, starter_examples
 from chartsift.tasks.task import Task
 
 _ORDERS = {"mdy": "month first", "dmy": "day first"}
@@ -195,7 +196,7 @@ def _estimate_time(project: Project, name: str, notes: pl.DataFrame) -> TimeEsti
     texts = notes["text"].unique(maintain_order=True)  # equal texts reach a model once
     characters = int(texts.str.len_chars().cast(pl.Int64).sum())
     labelled = any(project.gold(name).glob("*")) or project.adjudications(name).exists()
-    checkpoint = project.registry.get(champion) if champion else _starter(task)
+    checkpoint = project.registry.get(champion) if champion else _starter(task, project)
     state = staleness_of(project)
     is_stale = bool(state.stale(state.graph.of_job(LEARN, name)))
     trains = is_stale and (labelled or (not checkpoint and bool(starter_examples(name))))
@@ -209,9 +210,14 @@ def _estimate_time(project: Project, name: str, notes: pl.DataFrame) -> TimeEsti
     return TimeEstimate(name, notes.height, None if uses_models else 0, 0, trains)
 
 
-def _starter(task: Task) -> Checkpoint | None:
-    """Return the task's starter, if another of this user's projects has trained it."""
+def _starter(task: Task, project: Project) -> Checkpoint | None:
+    """Return the task's starter, if it is ready-made or another of this user's projects has trained it."""
     registry, wanted = CheckpointRegistry(user_cache()), task.model_dump(mode="json")
+    if (
+        task == as_shipped(task)
+        and (trainer := Trainer(kind_of(task), Runtime(project.config.models), registry)).ships_whole
+    ):
+        return trainer.starter()
     cards = sorted(registry.root.glob("checkpoints/[!.]*/card.json"), key=lambda path: -path.stat().st_mtime)
     return next((registry.get(path.parent.name) for path in cards if read_json(path)["task"] == wanted), None)
 

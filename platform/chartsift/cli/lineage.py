@@ -10,9 +10,9 @@ from chartsift.cli.options import ProjectOption
 from chartsift.cli.output import JsonOption, print_json, show
 from chartsift.core.errors import UserError
 from chartsift.core.files import read_json
+from chartsift.models.shipped import MEANINGS, read_card
 from chartsift.project import Project
 from chartsift.store.warehouse import open_warehouse, prefer_built_in, records
-from chartsift.surveillance.reader.model import WEIGHTS
 
 _READER_MENTIONS = """from facts anti join entities using (entity_id) where $1 in (entity_id, note_id)
     order by start_char, entity_id"""
@@ -53,7 +53,7 @@ def trace(project: Project, name: str) -> dict[str, Any]:
     versions = {row["model_version"] for rows in found.values() for row in rows if row.get("model_version")}
     cards = [project.registry.get(version).card for version in sorted(filter(project.registry.has, {*versions, name}))]
     found["checkpoints"] = [card.model_dump(exclude={"task": {"labels", "items"}}) for card in cards]
-    found["reader"] = [_reader_card()] if mentions else []
+    found["reader"] = [read_card(MEANINGS)] if mentions else []
     used = [(card.task.name, card.gold_version, "training") for card in cards]
     used += [(metric["task"], metric["gold_version"], "scoring") for metric in found["metrics"]]
     found["labels"] = [
@@ -64,11 +64,6 @@ def trace(project: Project, name: str) -> dict[str, Any]:
     if not any(found.values()):
         raise UserError("No entity, metric, note or model has that id. See the columns entity_id and metric_id.")
     return {part: [_without_nulls(row) for row in rows] for part, rows in found.items() if rows}
-
-
-def _reader_card() -> dict[str, Any]:
-    """Say what the installed reader was trained from, without its long lists of classes."""
-    return {key: value for key, value in read_json(WEIGHTS / "card.json").items() if key != "heads"}
 
 
 def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:

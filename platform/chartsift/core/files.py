@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -55,6 +55,18 @@ def replacing(path: Path) -> Iterator[Path]:
             _flush(part)
         draft.replace(path)
         _flush(path.parent)
+
+
+def made_once(target: Path, make: Callable[[Path], object]) -> Path:
+    """Make a folder unless it exists, under a lock, so that it appears whole or not at all."""
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_name(f".{target.name}.lock")):
+            if not target.exists():  # another process may have made it while this one waited
+                with replacing(target) as draft:
+                    draft.mkdir()
+                    make(draft)
+    return target
 
 
 def _flush(path: Path) -> None:

@@ -19,6 +19,7 @@ from chartsift.experiments.plan import Arm
 from chartsift.experiments.processes import in_new_process, peak_memory
 from chartsift.kinds import kind_of
 from chartsift.kinds.checklist.error_themes import with_error_rules
+from chartsift.kinds.entity_kind import QUICK_ENCODER
 from chartsift.kinds.extraction import extract_notes
 from chartsift.kinds.pool import label_silver
 from chartsift.labels.split import training_part
@@ -26,7 +27,8 @@ from chartsift.learn.checkpoints import Checkpoint, CheckpointRegistry
 from chartsift.learn.trainable import Partner
 from chartsift.learn.trainer import Trainer
 from chartsift.models.runtime import Runtime
-from chartsift.models.settings import ModelSettings
+from chartsift.models.settings import AUTO, ModelSettings
+from chartsift.models.shipped import ready_made
 from chartsift.project import Project
 from chartsift.tasks.task import Task
 
@@ -73,7 +75,10 @@ def run_trials(project: Project, arm: Arm, data: StudyData, remeasure: bool = Fa
 
 def _train(project: Project, arm: Arm, data: StudyData, seed: int, fold: int) -> tuple[Checkpoint, int, dict[str, int]]:
     """Train in a registry that no champion is picked from. Return the checkpoint, its silver count and the funnel."""
-    method, runtime = arm.method, Runtime(arm.models, project.runtime.calls)
+    method, models = arm.method, arm.models
+    if not method.starter and models.tagger == AUTO and ready_made(arm.task.name):  # that has learned the starter data
+        models = models.model_copy(update={"tagger": QUICK_ENCODER})
+    runtime = Runtime(models, project.runtime.calls)
     task, gold = _seeded(arm.task, seed), data.gold(arm.task.name, fold, method.adjudicated)
     partners = [Partner(_seeded(each, seed), data.gold(each.name, fold, method.adjudicated)) for each in arm.partners]
     for partner in partners:

@@ -1,8 +1,7 @@
 """Decodes a tagger's word probabilities into candidates: the spans that it tags, and those that it nearly does."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,38 +9,38 @@ from numpy.typing import NDArray
 
 from chartsift.core.findings import Candidate, Unit
 from chartsift.models.tagger import Tagger, TagScores
-from chartsift.text.passages import split_passages
+from chartsift.text.passages import passages_to_read
 
 NEAR_MISS = 0.04
 _SPAN_COST = 1.0  # in log odds, paid once a span
 _BEGIN_OR_INSIDE = 0.1  # how far a begin tag counts as an inside tag, and the reverse
 _EDGE_DOUBT = 0.25  # an edge word is in doubt within this distance of one half
 _PASSAGES_AT_ONCE = 20_000
-_REPEATS = re.compile(r"(?<!\S)(\S{1,20}+\s)\1{5,}+")
 
 
 def tag(tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
     """Run the tagger over each unit, passage by passage, and return the unit's candidates."""
-    passages = [(n, start, end) for n, unit in enumerate(units) for start, end in _passages(unit.text)]
+    passages = passages_to_read([unit.text for unit in units], tagger.passage_chars)
     candidates: list[list[Candidate]] = [[] for _ in units]
     for first in range(0, len(passages), _PASSAGES_AT_ONCE):
         part = passages[first : first + _PASSAGES_AT_ONCE]
-        texts = [units[n].text[start:end] for n, start, end in part]
-        readings = tagger.read(texts, [units[n].owner for n, _, _ in part])
-        for (n, start, _), text, reading in zip(part, texts, readings, strict=True):
-            candidates[n] += decode(text, reading, tagger.labels, start)
+        readings = tagger.read([passage.text for passage in part], [units[passage.unit].owner for passage in part])
+        for (unit, start, text), reading in zip(part, readings, strict=True):
+            candidates[unit] += decode(text, reading, tagger.labels, start)
     return candidates
 
 
-def _passages(text: str) -> Iterator[tuple[int, int]]:
-    """Split a text into passages. A word repeated over and over drowns its neighbours, so such a run is read apart."""
-    cuts = [0, *(edge for run in _REPEATS.finditer(text) for edge in run.span()), len(text)]
-    for first, last in pairwise(cuts):
-        yield from ((first + start, first + end) for start, end in split_passages(text[first:last]))
-
-
 def decode(text: str, reading: TagScores, labels: Sequence[str], offset: int = 0) -> list[Candidate]:
-    """Turn the tag probabilities of one passage into candidates, each with its rival label and extent."""
+    """Turn the tag probabilities of one passage into candidates, none of which crosses a line break."""
+    (words, tags), breaks = reading, []
+    if "\n" in text:
+        breaks = [n for n, (a, b) in enumerate(pairwise(words), 1) if "\n" in text[a[1] : b[0]]]
+    lines = (TagScores(words[first:last], tags[first:last]) for first, last in pairwise([0, *breaks, len(words)]))
+    return [candidate for line in lines for candidate in _decode_line(text, line, labels, offset)]
+
+
+def _decode_line(text: str, reading: TagScores, labels: Sequence[str], offset: int) -> list[Candidate]:
+    """Return the candidates of one line, each with its rival label and extent."""
     entity = 1 - reading.tags[:, 0]
     if not len(entity) or entity.max() < NEAR_MISS:
         return []

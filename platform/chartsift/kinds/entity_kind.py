@@ -13,12 +13,15 @@ from chartsift.learn.checkpoints import Checkpoint
 from chartsift.learn.trainable import Phase, TaskT
 from chartsift.metrics.mistakes import LabelPair, pair_spans
 from chartsift.models.runtime import Runtime
-from chartsift.models.settings import AUTO, ModelSettings
+from chartsift.models.settings import AUTO, PROFILES, ModelSettings
+from chartsift.models.shipped import ready_made
 from chartsift.models.tagger import Tagger
-from chartsift.tasks.load import starter_examples
+from chartsift.tasks.load import as_shipped, starter_examples
+from chartsift.tasks.task import Task
 
 # Starter data is plentiful and must train in minutes. Gold alone is scarce, and twice the layers make more of it.
-_QUICK_ENCODER, _DEEPER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
+QUICK_ENCODER, _DEEPER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
+_CLINICAL_ENCODER = "emilyalsentzer/Bio_ClinicalBERT"
 
 
 class EntityKind(Kind[TaskT]):
@@ -32,7 +35,21 @@ class EntityKind(Kind[TaskT]):
         """Return the name of the pretrained encoder that the tagger starts from."""
         if settings.tagger != AUTO:
             return settings.tagger
-        return _QUICK_ENCODER if starter_examples(self.task.name) else _DEEPER_ENCODER
+        # Whoever changes the starter's recipe wants a starter that was trained with it.
+        if (ready := ready_made(self.task.name)) and self._learns_as(as_shipped(self.task)):
+            return ready
+        if settings.device == "cuda":
+            return _CLINICAL_ENCODER
+        return QUICK_ENCODER if starter_examples(self.task.name) else _DEEPER_ENCODER
+
+    def _learns_as(self, shipped: Task | None) -> bool:
+        """Tell whether the task asks of its tagger what the built-in one of its name does."""
+        return shipped is not None and self.task.training.first == shipped.training.first
+
+    def needs_second_opinion(self, settings: ModelSettings) -> bool:
+        """Tell whether a language model is asked about doubts. The default one adds nothing to a ready-made tagger."""
+        is_default = not settings.reviser and settings.language == PROFILES["cpu"]["language"]
+        return not (is_default and self.encoder(settings) == ready_made(self.task.name))
 
     def tunes_on_validation(self, settings: ModelSettings) -> bool:
         training = self.task.training

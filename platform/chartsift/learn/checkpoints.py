@@ -7,11 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from filelock import FileLock
-
 from chartsift.core.errors import UserError
 from chartsift.core.example import Example
-from chartsift.core.files import read_json, replacing, scratch, write_json, write_text
+from chartsift.core.files import made_once, read_json, scratch, write_json, write_text
 from chartsift.core.settings import Settings
 from chartsift.tasks.task import Task
 
@@ -69,7 +67,7 @@ class CheckpointRegistry:
 
     def weights(self, key: str, train: Callable[[Path], object]) -> Path:
         """Return the folder of weights with this key. If there is none, `train` writes it first."""
-        os.utime(folder := _once(self.root / "weights" / key, train))  # their age tells what is still of use
+        os.utime(folder := made_once(self.root / "weights" / key, train))  # their age tells what is still of use
         return folder
 
     def checkpoint(self, card: ModelCard, fit: Callable[[Path], None], seen: Iterable[Example]) -> Checkpoint:
@@ -81,7 +79,7 @@ class CheckpointRegistry:
                 write_json(folder / "seen.json", sorted({(e.note_id, e.patient_id, e.facility) for e in seen}, key=str))
             write_text(folder / "card.json", card.model_dump_json(indent=1))
 
-        _once(self.root / "checkpoints" / card.version, make)
+        made_once(self.root / "checkpoints" / card.version, make)
         return self.get(card.version)
 
     def has_weights(self, key: str) -> bool:
@@ -117,16 +115,6 @@ class CheckpointRegistry:
     def adopt(self, *folders: Path | None) -> None:
         """Copy folders of weights or checkpoints from another registry, so that a backup of this one is whole."""
         for source in filter(None, folders):
-            _once(self.root / source.parent.name / source.name, partial(shutil.copytree, source, dirs_exist_ok=True))
-
-
-def _once(target: Path, make: Callable[[Path], object]) -> Path:
-    """Make a folder unless it exists, under a lock, so that it appears whole or not at all."""
-    if not target.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_name(f".{target.name}.lock")):
-            if not target.exists():  # another process may have made it while this one waited
-                with replacing(target) as draft:
-                    draft.mkdir()
-                    make(draft)
-    return target
+            made_once(
+                self.root / source.parent.name / source.name, partial(shutil.copytree, source, dirs_exist_ok=True)
+            )

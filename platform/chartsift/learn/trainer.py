@@ -21,6 +21,7 @@ from chartsift.models.hardware import diverged
 from chartsift.models.hub import resolve, user_cache
 from chartsift.models.runtime import Runtime
 from chartsift.models.server_settings import is_served
+from chartsift.models.shipped import ready_made
 from chartsift.tasks.load import as_shipped, starter_examples
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ class Trainer:
         local = replace(self, gold=(), partners=(), runtime=Runtime(self.runtime.settings))
         shared, shipped = replace(local, registry=CheckpointRegistry(user_cache())), as_shipped(task)
         # Weights that the project already has, as after a move to another machine, are not trained again.
-        if shipped and not (card.weights and self.registry.has_weights(card.weights)):
+        if shipped and not self.ships_whole and not (card.weights and self.registry.has_weights(card.weights)):
             published = {role for role, model in card.models.items() if _is_published(model.name)}
             same_words = replace(self.kind, task=shipped).learned_wording() == self.kind.learned_wording()
             if task == shipped and published == card.models.keys():
@@ -112,6 +113,16 @@ class Trainer:
         return self.kind.models(self.runtime.settings, True)["base"]
 
     @cached_property
+    def _is_ready_made(self) -> bool:
+        """Tell whether the base is the task's own ready-made model, which has learned the starter data already."""
+        return self._base == ready_made(self.kind.task.name)
+
+    @property
+    def ships_whole(self) -> bool:
+        """Tell whether the starter is the ready-made model alone, so that nothing has to be fitted around it."""
+        return self._is_ready_made and len(self.kind.models(self.runtime.settings, True)) == 1
+
+    @cached_property
     def _train(self) -> list[Example]:
         return self._trainable(self.gold)
 
@@ -129,7 +140,7 @@ class Trainer:
     def _tuning(self, stage: Stage) -> list[Example]:
         """Return the validation labels that a stage's checkpoint may be adjusted to."""
         if stage == "starter":
-            return self._starter_data("validation")
+            return [] if self.ships_whole else self._starter_data("validation")
         return split_validation(self.kind, self.gold, self.runtime.settings).tuning
 
     def _epoch_data(self, phase: Phase) -> list[Example]:
@@ -138,6 +149,8 @@ class Trainer:
 
     @cached_property
     def _starter_phases(self) -> list[Phase]:
+        if self._is_ready_made:
+            return [Phase("starter", "first", ())]
         return [Phase("starter", "first", train)] if (train := self._starter_data("train")) else []
 
     def _phases(self, train: Sequence[Example], silver: Sequence[Example]) -> list[Phase]:
@@ -159,6 +172,8 @@ class Trainer:
         return [phase for phase in phases if self.kind.trains(phase, self.runtime.settings)]
 
     def _weights_key(self, phases: Sequence[Phase]) -> str:
+        if self._is_ready_made and len(phases) == 1:
+            return resolve(self._base).revision
         steps = [(self.kind.training_key(p, self.runtime.settings), labels_hash(_learned_in(p))) for p in phases]
         picks_epoch = any(getattr(self.kind.task.training, phase.recipe).keep != "last" for phase in phases)
         return digest(resolve(self._base).revision, steps, picks_epoch and labels_hash(self._epoch_data(phases[-1])))
@@ -167,6 +182,8 @@ class Trainer:
         """Return the folder of weights that these phases lead to, and train whichever of them is not stored."""
         if not (phases := self._effective(planned)):
             return resolve(self._base).folder
+        if self._is_ready_made:
+            self.registry.adopt(resolve(self._base).folder)
 
         def train(folder: Path) -> None:
             start, phase, name = self._weights(phases[:-1]), phases[-1], self.kind.task.name
@@ -219,8 +236,9 @@ class Trainer:
                 log.info("%s: %s is on a server, so it is not trained", card.task.name, self._base)
             folds = partial(self.folds, self._train, _CALIBRATION_FOLDS, 0, silver)
             spare = [] if stage == "starter" else self._starter_data("validation")
-            fitting = Fitting(self._exemplars, tuning, spare, folds)
-            self.kind.fit(Checkpoint(card, folder, weights), fitting, self.runtime)
+            if stage != "starter" or not self.ships_whole:
+                fitting = Fitting(self._exemplars, tuning, spare, folds)
+                self.kind.fit(Checkpoint(card, folder, weights), fitting, self.runtime)
 
         return self.registry.checkpoint(card, fit, [*(e for phase in phases for e in _learned_in(phase)), *tuning])
 

@@ -1,16 +1,18 @@
-"""Finds a model's weights on this machine, by its hub name or its folder, and downloads them if need be."""
+"""Finds a model's weights in the package, in a folder or in the hub's cache, and downloads them if need be."""
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
 from chartsift.core.errors import UserError
-from chartsift.core.files import read_json
+from chartsift.core.files import made_once, read_json
 from chartsift.core.hashing import digest, file_hash
 from chartsift.models.server_settings import is_served
+from chartsift.models.shipped import BUILTIN, ready_made, shipped_revision, write_folder
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
@@ -37,6 +39,8 @@ def resolve(name: str, commit: str | None = None) -> Weights:
 
     The copy on this machine comes first, so that a model never changes or connects unasked.
     """
+    if name.startswith(BUILTIN):
+        return _unpacked(name)
     folder = Path(name).expanduser()
     if commit or not folder.is_dir():
         folder = _cached(name, commit) or _download(name, commit)
@@ -53,6 +57,14 @@ def resolve(name: str, commit: str | None = None) -> Weights:
     return Weights(name, revision, folder)
 
 
+def _unpacked(name: str) -> Weights:
+    """Return a ready-made tagger, which its first use writes out in the user's cache."""
+    if not ready_made(task := name.removeprefix(BUILTIN)):
+        raise UserError(f"No ready-made model is named {name}. Use builtin:four_ms or builtin:opqrst.")
+    revision = shipped_revision(task)
+    return Weights(name, revision, made_once(user_cache() / "weights" / revision, partial(write_folder, task)))
+
+
 def hub_commit(revision: str) -> str | None:
     """Return the revision if it is a hub commit, and None if it is the shorter hash of a local folder."""
     return revision if re.fullmatch("[0-9a-f]{40}", revision) else None
@@ -60,7 +72,8 @@ def hub_commit(revision: str) -> str | None:
 
 def is_here(name: str, revision: str = "") -> bool:
     """Tell whether a model can be used with no download."""
-    return is_served(name) or Path(name).expanduser().is_dir() or bool(_cached(name, hub_commit(revision)))
+    is_local = name.startswith(BUILTIN) or Path(name).expanduser().is_dir()
+    return is_served(name) or is_local or bool(_cached(name, hub_commit(revision)))
 
 
 def adapter_in(folder: Path | None) -> Path | None:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sized
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,13 @@ from chartsift.models.call_cache import CallCache
 from chartsift.models.hub import Weights, hub_commit, resolve
 from chartsift.models.language import OUTDATED, LanguageModel
 from chartsift.models.local import LocalModel
+from chartsift.models.reader import Reader
 from chartsift.models.retriever import Retriever
 from chartsift.models.server import ServerModel
 from chartsift.models.server_settings import PREFIX, is_served
 from chartsift.models.settings import ModelSettings
 from chartsift.models.tagger import Tagger
+from chartsift.models.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +47,8 @@ class Runtime:
     def __init__(self, settings: ModelSettings, calls: CallCache | None = None) -> None:
         self.settings, self.calls = settings, calls or CallCache()
         self.tagger = lru_cache(maxsize=3)(lambda folder: Tagger(folder, settings.device, self.calls))
+        self.word_vectors = cache(WordVectors)
+        self.reader = cache(lambda: Reader(self.calls, self.word_vectors()))
         self._languages = lru_cache(maxsize=2 + len(settings.reviser_names("")))(LocalModel)
         self._retrievers = lru_cache(maxsize=2)(Retriever)
 

@@ -22,7 +22,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "long_prompts": False,
     },
     "gpu": {
-        "tagger": "emilyalsentzer/Bio_ClinicalBERT",
+        "tagger": AUTO,
         "language": "Qwen/Qwen2.5-14B-Instruct",
         "writer": "Qwen/Qwen2.5-14B-Instruct",
         "retriever": _RETRIEVER,
@@ -36,7 +36,7 @@ PROFILES: dict[str, dict[str, Any]] = {
 class ModelSettings(Settings):
     """The model for each role: a hub name, a local folder or, for a language model, `server:NAME`."""
 
-    tagger: str  # `auto` picks a small encoder to suit the task
+    tagger: str  # `auto` is a task's ready-made model, or else an encoder that suits the device
     language: str  # answers `choose` questions
     writer: str  # writes JSON; fetched only when a task asks for that
     reviser: str | tuple[str, ...] = ()  # of several, each label gets its best; `language` or `writer` unless set

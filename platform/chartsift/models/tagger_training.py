@@ -51,7 +51,7 @@ def train_tagger(
     model.config.save_pretrained(folder)
     model.to(device)
     if device == "cpu" and recipe.dropout:
-        _reuse_dropout_masks(model, recipe.dropout, rng)
+        reuse_dropout_masks(model, recipe.dropout, rng)
     tagger = Tagger(folder, device, model=model)
     steps = _epoch(data, tagger, labels, rng)
     epochs = max(recipe.epochs, min(recipe.max_epochs, math.ceil(recipe.min_steps / max(len(steps), 1))))
@@ -106,7 +106,7 @@ def _load(start: Path, labels: Sequence[str], dropout: float, device: str) -> tu
     return model, transformers.AutoTokenizer.from_pretrained(start)
 
 
-def _reuse_dropout_masks(model: Any, rate: float, rng: random.Random) -> None:
+def reuse_dropout_masks(model: Any, rate: float, rng: random.Random) -> None:
     """Make dropout slice one long mask. On a CPU, drawing a mask costs as much as the matrix product before it."""
     masks = torch.nn.functional.dropout(torch.ones(2**23), rate)
 
@@ -147,7 +147,7 @@ def _tagged_windows(passages: Sequence[Example], tagger: Tagger, labels: Sequenc
     rows = []
     for passage, text in zip(passages, tagger.encode([p.text for p in passages]), strict=True):
         tags = _token_tags(passage, text, labels)
-        for first, last in windows(len(tags)):
+        for first, last in windows(len(tags), tagger.window):
             if max(tags[first:last]) >= 0:
                 rows.append((tagger.framed(text.ids[first:last]), [_UNLABELLED, *tags[first:last], _UNLABELLED]))
     return rows
@@ -164,7 +164,7 @@ def _token_tags(passage: Example, text: Encoded, labels: Sequence[str]) -> list[
         if len(inside) and tags[inside].max() <= 0:
             tags[inside] = 2 * labels.index(label) + 2
             tags[inside[0]] -= 1
-    return [int(tag) for tag in tags[text.word_of]]
+    return [int(tags[word]) if word >= 0 else _UNLABELLED for word in text.word_of]
 
 
 def _epoch(data: TaggerTrainingSet, tagger: Tagger, labels: Sequence[str], rng: random.Random) -> list[TrainingBatch]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from chartsift.core.example import Span
 from chartsift.core.hashing import text_hash
-from chartsift.surveillance.reader.reading import Mention, NoteReading
+from chartsift.surveillance.reading import Mention, NoteReading
 from chartsift.surveillance.timing import is_long_ago, said_day, said_time
 from chartsift.surveillance.vocabulary import NO_DOMAIN, Vocabulary
 from chartsift.text.layout import NoteLayout

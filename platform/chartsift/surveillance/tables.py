@@ -1,22 +1,22 @@
 """Builds the tables that the surveillance SQL models read beside the findings, and declares their columns."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
 
 from chartsift.core.example import Span
+from chartsift.models.runtime import Runtime
 from chartsift.store.records import columns_of
 from chartsift.surveillance.attribution import Clue, ResidentDirectory, tells_of_someone
 from chartsift.surveillance.meanings import Meaning, meanings
-from chartsift.surveillance.reader.model import shipped_reader
-from chartsift.surveillance.reader.reading import NoteReading
+from chartsift.surveillance.reading import NoteReading, read_words
 from chartsift.surveillance.roster import STAY_SCHEMA
 from chartsift.surveillance.settings import NUMBERS, Surveillance
 from chartsift.surveillance.vocabulary import Vocabulary
 
 _SPAN = ["start_char", "end_char", "label"]
+_CHARACTERS_AT_ONCE = 500_000
 
 SCHEMAS: dict[str, dict[str, Any]] = {
     "readings": {**dict.fromkeys(["note_id", "text_hash", "note_type"], pl.String), "words": pl.Binary},
@@ -71,12 +71,17 @@ def clues_table(notes: pl.DataFrame, directory: ResidentDirectory, vocabulary: V
     return _table("clues", rows)
 
 
-def readings_table(notes: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+def readings_table(notes: pl.DataFrame, known: pl.DataFrame, runtime: Runtime) -> pl.DataFrame:
     """Have the reader read each note. `known` is an earlier result of the same reader, whose rows are reused."""
     key = ["text_hash", "note_type"]
-    new = notes.join(known, on=key, how="anti", nulls_equal=True).unique(key)
-    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
-        words = list(threads.map(shipped_reader().read, new["text"], new["note_type"])) if new.height else []
+    new = notes.join(known, on=key, how="anti", nulls_equal=True).unique(key, keep="first", maintain_order=True)
+    lengths = new["text"].str.len_chars().cast(pl.Int64)
+    batches = new.select("note_id", "text", "note_type", batch=lengths.cum_sum() // _CHARACTERS_AT_ONCE)
+    words = [
+        w
+        for part in batches.partition_by("batch", include_key=False)
+        for w in read_words(runtime.reader(), part.rows())
+    ]
     read = pl.concat([known.drop("note_id").unique(key), new.select(*key, words=pl.Series(words, dtype=pl.Binary))])
     return notes.select("note_id", *key).join(read, on=key, nulls_equal=True, maintain_order="left")
 

@@ -27,6 +27,7 @@ def parse_markup(marked: str, note_id: str = "") -> Example:
 
 
 def read_markup(path: Path) -> list[Example]:
-    """Read a file with one marked-up example on each line. A line that starts with `# ` is a comment."""
+    """Read a file with one marked-up example on each line. `⏎` is a line break, and `# ` opens a comment."""
     lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
-    return [parse_markup(line, f"{path.stem}:{n}") for n, line in lines if line.strip() and not line.startswith("# ")]
+    marked = [(n, line.replace("⏎", "\n")) for n, line in lines if line.strip() and not line.startswith("# ")]
+    return [parse_markup(line, f"{path.stem}:{n}") for n, line in marked]

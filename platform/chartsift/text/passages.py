@@ -2,21 +2,42 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 from chartsift.core.example import Example, Span
-from chartsift.text.sentences import split_sentences
+from chartsift.text.sentences import split_sentences, unwrapped
 
 PASSAGE_CHARS = 160
 _LONGEST_CONTEXT = 160
+_REPEATS = re.compile(r"(?<!\S)(\S{1,20}+\s)\1{5,}+")
 
 
-def split_passages(text: str) -> list[tuple[int, int]]:
+class Passage(NamedTuple):
+    """A part of one of several texts, as a model reads it."""
+
+    unit: int  # the number of its text
+    start: int
+    text: str  # with a line break only where the author typed one
+
+
+def split_passages(text: str, chars: int = PASSAGE_CHARS) -> list[tuple[int, int]]:
     """Return the start and end of each passage. A sentence longer than a passage stays whole."""
-    if len(text) <= PASSAGE_CHARS:
+    if len(text) <= chars:
         return [(0, len(text))] if text.strip() else []
-    return pack(split_sentences(text), PASSAGE_CHARS)
+    return pack(split_sentences(text), chars)
+
+
+def passages_to_read(texts: Sequence[str], chars: int) -> list[Passage]:
+    """Split texts into passages. A word repeated over and over drowns its neighbours, so such a run is read apart."""
+    passages = []
+    for unit, text in enumerate(map(unwrapped, texts)):
+        for first, last in pairwise([0, *(edge for run in _REPEATS.finditer(text) for edge in run.span()), len(text)]):
+            for start, end in split_passages(text[first:last], chars):
+                passages.append(Passage(unit, first + start, text[first + start : first + end]))
+    return passages
 
 
 def pack(extents: Iterable[tuple[int, int]], chars: int) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ _LAST_WORD = re.compile(r"[^\s(\[\"'/]*\Z")
 _NEXT_WORD = re.compile(r"\s*+[\"'(\u201c]?(\w{0,30})")
 _DOTTED = re.compile(r"(?:\w{1,3}\.)+[a-z]{1,2}|[a-z]|q\.?[\d-]+\.?[hd]?|subq")
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LINE_END = re.compile(r"[\n\r\v\f\x85\u2028\u2029]")
 _ITEM = re.compile(r"\s*+(?:[•●▪◦·]|[-*+\u2013]+\s|-[A-Za-z]|#|\(?(?:\d{1,2}|[a-zA-Z])[.)]\s+(?=[A-Z])|\d{1,2}[.)]\s)")
 _LABEL = re.compile(r"\s*+[A-Z][\w/&-]{0,30}(?: [\w/&-]{1,30}){0,4}:(?!\d)")
 _MARKER = re.compile(r"\s*+(?:[A-Z][\w /&-]{0,60}:\s*+)?(?:\d{1,2}|[a-zA-Z]|[IVX]{1,4})\Z")
@@ -34,6 +35,14 @@ def split_sentences(text: str, start: int = 0, end: int | None = None) -> list[t
             first = start + right - len(piece.lstrip())
             sentences.append((first, first + length))
     return sentences
+
+
+def unwrapped(text: str) -> str:
+    """Return the text with a space for each line end that wrapping made, and a line feed for each typed one."""
+    if text.isprintable():
+        return text
+    cuts = [-1, *_line_cuts(text), len(text)]
+    return "\n".join(_LINE_END.sub(" ", text[left + 1 : right]) for left, right in pairwise(cuts))
 
 
 def _line_cuts(text: str) -> Iterator[int]:

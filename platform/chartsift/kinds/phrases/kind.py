@@ -22,6 +22,7 @@ from chartsift.metrics.tally import Tally
 from chartsift.models.runtime import Runtime
 from chartsift.models.settings import ModelSettings
 from chartsift.models.tagger import Tagger
+from chartsift.tasks.task import Task
 from chartsift.text.passages import cut
 from chartsift.text.sections import split_sections
 
@@ -38,7 +39,8 @@ class PhrasesKind(EntityKind[PhrasesTask]):
     def models(self, settings: ModelSettings, trained: bool) -> dict[str, str]:
         strategy = self._strategy(settings.long_prompts, trained)
         if strategy == "tagger":
-            reviser = {"reviser": settings.reviser_names(settings.language)[0]} if self.task.sure else {}
+            asks = self.task.sure and self.needs_second_opinion(settings)
+            reviser = {"reviser": settings.reviser_names(settings.language)[0]} if asks else {}
             return {"base": self.encoder(settings), **reviser}
         return {"base": settings.language if strategy == "questions" else settings.writer}
 
@@ -49,6 +51,9 @@ class PhrasesKind(EntityKind[PhrasesTask]):
         task = self.task
         about = [task.anchor, list(task.labels), task.sections]
         return [about, getattr(task.training, phase.recipe).model_dump(), task.training.seed]
+
+    def _learns_as(self, shipped: Task | None) -> bool:
+        return super()._learns_as(shipped) and isinstance(shipped, PhrasesTask) and shipped.anchor == self.task.anchor
 
     def learned_wording(self) -> object:
         return list(self.task.labels)

@@ -15,6 +15,7 @@ from chartsift.kinds.phrases.schema import PhrasesTask
 from chartsift.models.tagger import Tagger, TagScores
 from chartsift.text.passages import cut, one_line
 from chartsift.text.sections import split_sections
+from chartsift.text.sentences import unwrapped
 
 CHARS = 360  # with its lead, a passage fits the tagger's window
 _LEAD_CHARS = 60
@@ -60,7 +61,8 @@ def tag_slots(
 
 def _read(tagger: Tagger, units: Sequence[Unit], asks: Sequence[tuple[str, Stretch]]) -> list[list[Candidate]]:
     """Tag each stretch after its lead, and return the candidates with offsets into the stretch's unit."""
-    texts = [lead + units[unit].text[start:end] for lead, (unit, start, end) in asks]
+    whole = {unit: unwrapped(units[unit].text) for unit in {stretch.unit for _, stretch in asks}}
+    texts = [lead + whole[unit][start:end] for lead, (unit, start, end) in asks]
     readings = tagger.read(texts, [units[stretch.unit].owner for _, stretch in asks])
     found = []
     for (lead, stretch), text, (words, tags) in zip(asks, texts, readings, strict=True):
@@ -76,7 +78,7 @@ def training_passages(task: PhrasesTask, example: Example, guess: Span | None = 
     """
     anchors = tuple(span for span in example.spans if span.label == task.anchor)
     slots = tuple(span for span in example.spans if span.label != task.anchor)
-    first, second = replace(example, spans=anchors), replace(example, spans=slots)
+    first, second = (replace(example, text=unwrapped(example.text), spans=own) for own in (anchors, slots))
     anchor = anchors[0] if anchors else None
     if example.annotator == ADJUDICATION and example.known:
         # A decision on the anchor says nothing of the slots inside it, nor the other way round.

@@ -113,14 +113,15 @@ def calibrate(sets: Sequence[CalibrationSet], advisers: Advisers) -> Calibration
     if not always and (not revised or wins(after, before, "ent_type", revised) < _HELPS):
         return Calibration()
     units = [unit for each in sets for unit in each.units]
-    mended = tally(reviser.mend(units, candidates, findings, routes, advisers)[0])
+    mended = tally(reviser.mend(units, candidates, findings, routes, advisers)[0]) if advisers.models else after
     routes = {name: n for name, n in routes.items() if name in revised}
     fitted = {n: Logistic.fit(tables[n], labels, right) for n in set(routes.values())}
     return Calibration(
         revised=tuple(revised),
         asked=tuple(routes),
         reach=reach,
-        mends=wins(mended, after, "strict", [MICRO]) >= _HELPS > wins(after, mended, "ent_type", [MICRO]),
+        mends=mended is not after
+        and wins(mended, after, "strict", [MICRO]) >= _HELPS > wins(after, mended, "ent_type", [MICRO]),
         routes=routes,
         with_model=fitted.get(0),
         with_others=tuple(fitted.get(n) for n in range(1, len(advisers.models))),

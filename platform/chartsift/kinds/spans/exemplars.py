@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from chartsift.core.example import Example, Span, overlap
 from chartsift.core.files import read_json, replacing, write_json
 from chartsift.core.hashing import unit_hash
-from chartsift.models.retriever import Retriever
+from chartsift.models.retriever import Embedder
 from chartsift.text.passages import around, one_line
 from chartsift.text.words import word_extents
 
@@ -61,7 +61,7 @@ class Exemplars:
         self._by_label = {label: (rows, vectors[rows].transpose(1, 2, 0).copy()) for label, rows in members.items()}
 
     @staticmethod
-    def of(passages: Sequence[Example], retriever: Retriever) -> "Exemplars":
+    def of(passages: Sequence[Example], retriever: Embedder) -> "Exemplars":
         """Draw exemplars from training passages. The draw is bounded, and changes little after a correction."""
         spans = [(MarkedWords(p.text, s.start, s.end), s.label) for p in passages for s in p.spans]
         others = [(MarkedWords(p.text, s.start, s.end), NO_LABEL) for p in passages for s in _unlabelled(p)]
@@ -81,7 +81,7 @@ class Exemplars:
         write_json(folder / "exemplars.json", [self.phrases, self.labels])
         np.save(folder / "exemplars.npy", self._vectors.astype(np.float16))
 
-    def compare(self, mentions: Sequence[MarkedWords], retriever: Retriever, shown: int) -> list[Similarity]:
+    def compare(self, mentions: Sequence[MarkedWords], retriever: Embedder, shown: int) -> list[Similarity]:
         """Measure each mention's similarity to every label, and name the `shown` nearest phrases of each."""
         found = [Similarity({}, {}) for _ in mentions]
         queries = _embed(mentions, retriever).transpose(1, 0, 2)
@@ -120,7 +120,7 @@ def scrub_exemplars(folder: Path, others: Sequence[Example], theirs: Sequence[Ex
         write_json(file, [list(compress(column, keep)) for column in columns])
 
 
-def _embed(mentions: Sequence[MarkedWords], retriever: Retriever) -> NDArray[np.float32]:
+def _embed(mentions: Sequence[MarkedWords], retriever: Embedder) -> NDArray[np.float32]:
     if not mentions:
         return np.zeros((0, 2, 1), np.float32)
     texts = [text for mention in mentions for text in (mention.phrase, mention.context(_CONTEXT_CHARS))]

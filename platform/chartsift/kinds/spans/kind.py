@@ -2,8 +2,11 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from chartsift.core.example import Example
 from chartsift.core.files import write_text
@@ -19,17 +22,20 @@ from chartsift.kinds.spans.json_reviser import revise_by_json
 from chartsift.kinds.spans.label_errors import confirmed_by_teacher, suspect_spans
 from chartsift.kinds.spans.lexicon import Lexicon
 from chartsift.kinds.spans.prompts import reviser_templates
-from chartsift.kinds.spans.reviser import Advisers, Calibration, revise
+from chartsift.kinds.spans.reviser import Advisers, Calibration, decide, revise
 from chartsift.kinds.spans.schema import SpansTask
 from chartsift.kinds.spans.silver import SilverLabeller
 from chartsift.learn.checkpoints import Checkpoint, ModelRevision
 from chartsift.learn.trainable import Fitting, Fold, Phase
 from chartsift.metrics.spans import HEADLINE, tally_spans
 from chartsift.metrics.tally import Tally
+from chartsift.models.retriever import Embedder
 from chartsift.models.runtime import Runtime
-from chartsift.models.settings import ModelSettings
+from chartsift.models.settings import PROFILES, ModelSettings
+from chartsift.models.shipped import ready_made
 from chartsift.models.tagger import Tagger
 from chartsift.text.passages import as_passages
+from chartsift.text.sentences import unwrapped
 
 log = logging.getLogger(__name__)
 _ENOUGH_SPANS = 300  # to calibrate on the site's validation data alone
@@ -53,11 +59,15 @@ class SpansKind(EntityKind[SpansTask]):
     def models(self, settings: ModelSettings, trained: bool) -> dict[str, str]:
         if not trained:
             return {}
-        mode = self.task.reviser.mode
-        default = settings.writer if mode == "json" else settings.language
-        names = () if mode == "off" else settings.reviser_names(default)
+        base, mode = self.encoder(settings), self.task.reviser.mode
+        asks = mode == "json" or (
+            mode == "choose" and (self.task.reviser.always or self.needs_second_opinion(settings))
+        )
+        names = settings.reviser_names(settings.writer if mode == "json" else settings.language) if asks else ()
         revisers = {f"reviser_{n}" if n > 1 else "reviser": name for n, name in enumerate(names, 1)}
-        return {"base": self.encoder(settings), "retriever": settings.retriever, **revisers}
+        # With no retriever, the shipped word vectors compare a ready-made tagger's spans with exemplars.
+        has_retriever = base != ready_made(self.task.name) or settings.retriever != PROFILES["cpu"]["retriever"]
+        return {"base": base, **({"retriever": settings.retriever} if has_retriever else {}), **revisers}
 
     def training_key(self, phase: Phase, settings: ModelSettings) -> object:
         training = self.task.training
@@ -84,13 +94,13 @@ class SpansKind(EntityKind[SpansTask]):
         return tag(tagger, units)
 
     def train(self, start: Path, phase: Phase, tuning: Sequence[Example], folder: Path, runtime: Runtime) -> None:
-        passages = phase._replace(examples=_passages(phase.examples))
+        passages = phase._replace(examples=_passages([replace(e, text=unwrapped(e.text)) for e in phase.examples]))
         self.train_tagger(start, passages, self.learned_wording(), tuning, folder, runtime)
 
     def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
         if not checkpoint.weights:
             return
-        retriever = runtime.retriever(**checkpoint.card.models["retriever"].model_dump())
+        retriever = _retriever(checkpoint, runtime)
         exemplars = Exemplars.of(fitting.exemplars, retriever)
         exemplars.save(checkpoint.folder)
 
@@ -127,6 +137,8 @@ class SpansKind(EntityKind[SpansTask]):
         mode = self.task.reviser.mode
         if mode == "off" or not checkpoint.weights:
             return self.unrevised(checkpoint, candidates)
+        if not (checkpoint.folder / "exemplars.json").exists():  # a ready-made tagger, as it ships
+            return [Outcome(row) for row in decide(self.task, candidates, [], np.zeros(0))]
         advisers = self._advisers(checkpoint, _load_exemplars(checkpoint.folder), runtime)
         if mode == "json" and len(advisers.models) == 1:
             return revise_by_json(units, candidates, {}, advisers)
@@ -154,7 +166,7 @@ class SpansKind(EntityKind[SpansTask]):
         settings, exemplars = runtime.settings, _load_exemplars(checkpoint.folder)
         roles = settings.teacher_name, settings.adjudicator_name, settings.skeptic_name
         teacher, adjudicator, skeptic = map(runtime.language, roles)
-        retriever = runtime.retriever(**checkpoint.card.models["retriever"].model_dump())
+        retriever = _retriever(checkpoint, runtime)
         labeller = SilverLabeller(self.task, retriever, teacher, adjudicator, skeptic, settings.long_prompts)
         sets = calibration.load_sets(checkpoint.folder, exemplars)
         return labeller.label(CalibrationSet(pool.passages, pool.candidates, exemplars), pool.outcomes, sets)
@@ -165,7 +177,7 @@ class SpansKind(EntityKind[SpansTask]):
 
     def _advisers(self, checkpoint: Checkpoint, exemplars: Exemplars, runtime: Runtime) -> Advisers:
         models = [runtime.language(model.name, revision=model.revision) for model in _revisers(checkpoint)]
-        retriever = runtime.retriever(**checkpoint.card.models["retriever"].model_dump())
+        retriever = _retriever(checkpoint, runtime)
         # The published reviser always shows exemplars.
         long_prompts = checkpoint.card.long_prompts or self.task.reviser.mode == "json"
         return Advisers(self.task, exemplars, retriever, models, long_prompts)
@@ -173,6 +185,11 @@ class SpansKind(EntityKind[SpansTask]):
 
 def _passages(examples: Sequence[Example]) -> list[Example]:
     return [passage for example in examples for passage in as_passages(example)]
+
+
+def _retriever(checkpoint: Checkpoint, runtime: Runtime) -> Embedder:
+    model = checkpoint.card.models.get("retriever")
+    return runtime.retriever(model.name, model.revision) if model else runtime.word_vectors()
 
 
 def _revisers(checkpoint: Checkpoint) -> list[ModelRevision]:

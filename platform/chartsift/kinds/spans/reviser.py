@@ -19,7 +19,7 @@ from chartsift.kinds.spans.logistic import FloatArray, Logistic, logit
 from chartsift.kinds.spans.prompts import definition, question, render
 from chartsift.kinds.spans.schema import SpansTask
 from chartsift.models.language import LanguageModel, Question
-from chartsift.models.retriever import Retriever
+from chartsift.models.retriever import Embedder
 
 # F1 is highest when a span is kept at a little under even odds.
 _KEEP_AT = 0.42
@@ -58,7 +58,7 @@ class Advisers:
 
     task: SpansTask
     exemplars: Exemplars
-    retriever: Retriever
+    retriever: Embedder
     models: Sequence[LanguageModel]
     long_prompts: bool
 

@@ -19,7 +19,7 @@ from chartsift.kinds.spans.prompts import definition, question, render
 from chartsift.kinds.spans.proposals import PROPOSERS, Proposal, propose
 from chartsift.kinds.spans.schema import SpansTask
 from chartsift.models.language import LanguageModel, Question
-from chartsift.models.retriever import Retriever
+from chartsift.models.retriever import Embedder
 from chartsift.text.words import WORD
 
 _CALIBRATION_PASSAGES = 200
@@ -32,7 +32,7 @@ class SilverLabeller:
     """Labels a pool with three language models, which may be the same one."""
 
     task: SpansTask
-    retriever: Retriever
+    retriever: Embedder
     teacher: LanguageModel  # proposes spans
     adjudicator: LanguageModel  # says which label a phrase has
     skeptic: LanguageModel  # checks that claim

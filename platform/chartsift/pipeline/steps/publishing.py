@@ -84,7 +84,7 @@ def published_model(inputs: StepInputs) -> StoredTable:
     PUBLISH,
     [OVERRIDES, OVERRIDE_MEANINGS],
     [GOLD, PUBLISHED_MODEL, FINDINGS, RAW_NOTES, NOTES, READINGS, FORGOTTEN_FILE, VOCABULARY],
-    ["review", "labels", "surveillance", "text"],
+    ["review", "labels", "surveillance", "models", "text"],
 )
 def overrides(inputs: StepInputs) -> StoredTable:
     """A row is a span that a person put, confirmed or took away. The meanings of those that stand come with it."""
@@ -94,7 +94,7 @@ def overrides(inputs: StepInputs) -> StoredTable:
     decided = OVERRIDES.frame(override_rows(gold, notes, found) if version else [])
     theirs = pl.col("note_id").is_in(decided["note_id"].implode())
     wanted, known = (_scan(inputs, table).filter(theirs).collect() for table in (NOTES, READINGS))
-    read = wanted.join(readings_table(wanted, known).select("note_id", "words"), on="note_id").lazy()
+    read = wanted.join(readings_table(wanted, known, inputs.runtime).select("note_id", "words"), on="note_id").lazy()
     said = meanings_table(inputs.task, "person", decided.lazy().filter("stands"), read, inputs.value(VOCABULARY))
     return inputs.save({OVERRIDES: decided, OVERRIDE_MEANINGS: said})
 

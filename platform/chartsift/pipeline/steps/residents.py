@@ -90,11 +90,11 @@ def clues(inputs: StepInputs) -> StoredTable:
     SECTION,
     [READINGS],
     [NOTES, CARE_TASK],
-    code=["surveillance/reader", "surveillance/tables.py", "text"],
+    code=["surveillance/reading.py", "surveillance/tables.py", "models", "text"],
     aligned_with=[NOTES],
 )
 def readings(inputs: StepInputs) -> StoredTable:
     """A row is a note, with what the shipped reader says of its words. Without the 4M task there are none."""
     notes = inputs.table(NOTES).read()
     wanted = notes if inputs.value(CARE_TASK) else notes.clear()
-    return inputs.save({READINGS: readings_table(wanted, inputs.earlier(READINGS))})
+    return inputs.save({READINGS: readings_table(wanted, inputs.earlier(READINGS), inputs.runtime)})

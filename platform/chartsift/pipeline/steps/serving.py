@@ -113,7 +113,7 @@ def findings(inputs: StepInputs) -> StoredTable:
     SERVE,
     [MEANINGS, SPAN_READINGS],
     [FINDINGS, NOTES, READINGS, VOCABULARY, CARE_TASK],
-    ["surveillance", "text"],
+    ["surveillance", "models", "text"],
     aligned_with=[FINDINGS],
 )
 def meanings(inputs: StepInputs) -> StoredTable:
@@ -122,7 +122,7 @@ def meanings(inputs: StepInputs) -> StoredTable:
     notes, read, own = inputs.table(NOTES).scan(), inputs.table(READINGS).read(), SPAN_READINGS.frame()
     if read.is_empty():  # with no 4M task, only the notes that have a span are read
         wanted = notes.join(spans, on="note_id", how="semi", maintain_order="left").collect()
-        read = own = readings_table(wanted, inputs.earlier(SPAN_READINGS))
+        read = own = readings_table(wanted, inputs.earlier(SPAN_READINGS), inputs.runtime)
     notes = notes.join(read.lazy().select("note_id", "words"), on="note_id")
     is_care_task = inputs.task == inputs.value(CARE_TASK)
     found = meanings_table(inputs.task, "model", spans, notes, inputs.value(VOCABULARY), is_care_task)

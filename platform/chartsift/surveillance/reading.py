@@ -1,12 +1,14 @@
-"""Holds what the reader said of each word of a note, and finds the mentions in that. No model is needed here."""
+"""Keeps what the reader says of each word of a note in a few bytes, and finds the mentions in that."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chartsift.surveillance.reader.heads import HEADS, NONE
+from chartsift.models.heads import COLUMNS, HEADS, NONE
+from chartsift.models.reader import Reader
+from chartsift.text.sections import BODY, Section, split_sections
 
 # A word's offsets, its likeliest class under each head, and the percent chance that it has that concept and not none.
 WORD = np.dtype([("start", "<u4"), ("end", "<u4"), *((head, "u1") for head in HEADS), ("percent", "u1")])
@@ -24,6 +26,33 @@ class Mention(NamedTuple):
     course: str | None = None
     action: str | None = None
     percent: int = 100  # the chance that the words have this concept, where the reader alone says so
+
+
+def headed_sections(text: str, note_type: str | None) -> list[tuple[str, Section]]:
+    """Return a note's sections, each after the heading that it is read under: its name, or else the note's type."""
+    return [((note_type or "") if s.name == BODY else s.name.replace("_", " "), s) for s in split_sections(text)]
+
+
+def read_words(reader: Reader, notes: Sequence[tuple[str, str, str | None]]) -> list[bytes]:
+    """Return the classes of each note's words, for a `NoteReading`. A note is given as its id, text and type."""
+    by_note = [headed_sections(text, note_type) for _, text, note_type in notes]
+    texts, headings, owners = [], [], []
+    for (note_id, text, _), sections in zip(notes, by_note, strict=True):
+        texts += [text[section.start : section.end] for _, section in sections]
+        headings += [heading for heading, _ in sections]
+        owners += [note_id] * len(sections)
+    read = iter(reader.read(texts, headings, owners))
+    return [b"".join(_as_stored(*next(read), section.start) for _, section in sections) for sections in by_note]
+
+
+def _as_stored(extents: list[tuple[int, int]], scores: NDArray[np.float32], offset: int) -> bytes:
+    words, concepts = np.zeros(len(extents), WORD), scores[:, COLUMNS["concept"]]
+    words["start"], words["end"] = np.array(extents, np.int64).reshape(-1, 2).T + offset
+    concepts[:, 0] = 0  # so that the concept is the likeliest other than none
+    for head, columns in COLUMNS.items():
+        words[head] = scores[:, columns].argmax(axis=1)
+    words["percent"] = 100 * concepts.max(axis=1)
+    return words.tobytes()
 
 
 class NoteReading:
