@@ -1,4 +1,4 @@
-"""Runs the cases of data/charting.yaml as the residents of one project, and counts those that are read rightly."""
+"""Runs cases of charting as the residents of one project, and counts those that are read rightly."""
 
 import argparse
 import csv
@@ -22,9 +22,9 @@ ONE_RESIDENT = "with " + ", ".join(f"{table} as (from main.{table} where patient
 PASTIMES = ("bingo", "trivia", "chapel", "crafts", "the sing-along", "the movie", "cards", "coffee hour", "book club")
 
 
-def load_cases() -> list[dict]:
+def load_cases(path: Path) -> list[dict]:
     """Return every case with its kind's defaults and a resident of its own."""
-    kinds = yaml.safe_load(CASES.read_text(encoding="utf-8"))["kinds"]
+    kinds = yaml.safe_load(path.read_text(encoding="utf-8"))["kinds"]
     cases = [
         defaults | case | {"kind": kind, "group": group}
         for kind, defaults in kinds.items()
@@ -71,8 +71,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path, help="a folder for the project, which later runs reuse")
     parser.add_argument("--errors", action="store_true", help="list the cases that fail")
+    parser.add_argument("--cases", type=Path, default=CASES, help="another file of cases")
     options = parser.parse_args()
-    cases = load_cases()
+    cases = load_cases(options.cases)
     make_project(options.project, cases)
     subprocess.run([Path(sys.executable).with_name("chartsift"), "run", "--project", options.project], check=True)
     with chartsift.connect(options.project) as db:

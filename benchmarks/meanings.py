@@ -12,12 +12,13 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
+from chartsift.config import default_config
 from chartsift.core.example import Span
-from chartsift.core.hashing import unit_hash
+from chartsift.models.runtime import Runtime
+from chartsift.ready.meaning_examples import read_negex
+from chartsift.ready.unlabelled import oregon_findings
 from chartsift.surveillance.meanings import meanings
-from chartsift.surveillance.reader.model import WEIGHTS, MeaningReader
-from chartsift.surveillance.reader.training_data import read_negex
-from chartsift.surveillance.reading import NoteReading
+from chartsift.surveillance.reading import NoteReading, read_words
 from chartsift.surveillance.vocabulary import read_vocabulary
 from chartsift.tasks.markup import parse_markup
 
@@ -25,13 +26,13 @@ DATA = Path(__file__).parent / "data"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, nargs="?")
-parser.add_argument("--weights", type=Path, default=WEIGHTS)
 options = parser.parse_args()
-reader = MeaningReader(options.weights)
+reader = Runtime(default_config().models).reader()
 
 
 def read(text, spans=(), with_missed=False):
-    return list(meanings(NoteReading(text, reader.read(text)), spans, read_vocabulary(), with_missed=with_missed))
+    [words] = read_words(reader, [("", text, None)])
+    return list(meanings(NoteReading(text, words), spans, read_vocabulary(), with_missed=with_missed))
 
 
 def show(name, marks):
@@ -77,8 +78,8 @@ if options.data:
             f"NegEx, held-out half, {name}: F1 {2 * pairs[name, name] / (labelled + said):.3f} on {labelled} labelled"
         )
 
-    findings = list(map(json.loads, (options.data / "notes" / "oregon.jsonl").read_bytes().splitlines()))
+    findings = oregon_findings(options.data, held_out=True)
     for topic in ("fall", "money_or_property"):
-        texts = sorted((row["text"] for row in findings if row["topic"] == topic), key=unit_hash)[:400]
+        texts = [row["text"] for row in findings if row["topic"] == topic]
         falls = ([m for m in read(text, with_missed=True) if m.concept == "fall"] for text in texts)
         show(f"Oregon, {topic}, a fall is found", [any(m.assertion == "affirmed" for m in own) for own in falls])

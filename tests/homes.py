@@ -1,6 +1,6 @@
 """Marked-up messages in, a warehouse out: the real meanings and SQL models, with no model and no Dagster.
 
-A mark says what the reader would, as in reader/examples/README.md: `[fell](fall known)`, `[Ativan](drug started)`.
+A mark says what the reader would, as in ready/examples/README.md: `[fell](fall known)`, `[Ativan](drug started)`.
 It is also an entity, under its concept's label, unless it is none of the 4Ms or has the tag `missed`.
 The tag `doubtful` makes the reader only just sure of it.
 A mark that starts with a label, as in `[ulcer](wound)`, is an entity with no concept.

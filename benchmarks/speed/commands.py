@@ -7,6 +7,7 @@ import subprocess
 import sys
 from datetime import datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from measure import row, short_texts, timed
 
@@ -15,11 +16,16 @@ _START, _SPAN = datetime(2025, 1, 1), timedelta(days=729)
 _CUES = "kind: spans\nlabels:\n  mobility: {definition: Moving about, cues: [fall, fell, walker, gait, weakness]}\n"
 
 
-def command(*args: object) -> tuple[float, float]:
+def command(*args: object, **variables: str) -> tuple[float, float]:
     """Seconds and gigabytes."""
 
     def run() -> float:
-        process = subprocess.Popen([_PROGRAM, *map(str, args)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [_PROGRAM, *map(str, args)],
+            env=os.environ | variables,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise RuntimeError(f"chartsift {args[0]} failed")
@@ -80,6 +86,6 @@ def kinds(data: Path, work: Path) -> None:
         file, one = data / "labelled" / f"{task}.jsonl", work / "one.jsonl"
         lines = file.read_text(encoding="utf-8").strip().split("\n")
         one.write_text(lines[0], encoding="utf-8")
-        command("extract", task, one)  # trains the starter, if need be
-        _line(f"`extract {task}`, 1 text", *command("extract", task, one))
+        with TemporaryDirectory(dir=work) as empty:
+            _line(f"`extract {task}`, 1 text, first use", *command("extract", task, one, CHARTSIFT_CACHE=empty))
         _line(f"`extract {task}`, {len(lines)} texts", *command("extract", task, file))

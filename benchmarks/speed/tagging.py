@@ -1,4 +1,4 @@
-"""Tagging beside `transformers.pipeline`, and training beside the paper's recipe."""
+"""4M extraction beside `transformers.pipeline`, and training beside the paper's recipe."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,6 +13,8 @@ import chartsift
 from chartsift.core.example import Example, Span, in_split
 from chartsift.core.findings import Candidate, Unit
 from chartsift.kinds.candidates import tag
+from chartsift.kinds.entity_kind import QUICK_ENCODER
+from chartsift.models.hardware import dtype_name
 from chartsift.models.hub import resolve
 from chartsift.models.tagger import Tagger
 from chartsift.models.tagger_training import TaggerTrainingSet, train_tagger
@@ -55,35 +57,24 @@ def _train(base: str, recipe: Recipe, count: int, folder: Path) -> Path:
     return folder
 
 
-def _compare(what: str, weights: Path, examples: Sequence[Example], trial: int) -> None:
+def _compare(what: str, peer: Any, examples: Sequence[Example], trial: int) -> None:
     """`trial` texts find the peer's best batch size."""
-    texts, labelled = [example.text for example in examples], any(example.spans for example in examples)
-    tagger = Tagger(weights, "cpu")
-    tagged(tagger, texts[:trial])
-    ours, found = timed(partial(tagged, tagger, texts))
-    peer = peer_for(weights)
-    size = min(
-        _BATCH_SIZES, key=lambda size: timed(partial(piped, peer, texts[:trial], size))[0] if size <= trial else 1e9
-    )
-    theirs, peer_found = timed(partial(piped, peer, texts, size))
-    halved, _ = timed(partial(piped, peer_for(weights, torch.bfloat16), texts, size))
-    scores = f"F1 {span_f1(examples, found):.3f} and {span_f1(examples, peer_found):.3f}; " * labelled
-    row(what, ours, theirs, f"{scores}batch {size}; {halved / ours:.1f}x if the peer is set to bfloat16")
+    texts, extractor = [example.text for example in examples], chartsift.load("four_ms")
+    extractor.extract(texts[:trial])
+    ours, _ = timed(partial(extractor.extract, texts))
+    sizes = [size for size in _BATCH_SIZES if size <= trial]
+    size = min(sizes, key=lambda size: timed(partial(piped, peer, texts[:trial], size))[0])
+    theirs, _ = timed(partial(piped, peer, texts, size))
+    row(what, ours, theirs, f"the peer in {dtype_name('cpu')}, in batches of {size}")
 
 
 def tagging(data: Path, work: Path) -> None:
-    base = work / "bert-base"
-    if not (base / "model.safetensors").exists():
-        _train("google-bert/bert-base-cased", Recipe(rate=1e-4, epochs=3, min_steps=0, dropout=0), 500, base)
-    notes = read_lines(data / "notes" / "aci_bench.jsonl")
-    for name, weights, many in (
-        ("MiniLM", chartsift.load("four_ms").checkpoint.weights, 4000),
-        ("BERT-base", base, 800),
-    ):
-        assert weights
-        _compare(f"{name}, 300 messages", weights, messages(), 64)
-        _compare(f"{name}, {many:,} sentences", weights, [Example("", text) for text in short_texts(data, many)], 64)
-        _compare(f"{name}, {many // 50} long notes", weights, notes[: many // 50], 4)
+    """Time all of 4M extraction beside a peer that only tags, with a MiniLM-L6 that has learned a few messages."""
+    weights = _train(QUICK_ENCODER, Recipe(rate=5e-4, epochs=2, min_steps=0, dropout=0), 600, work / "minilm")
+    peer = peer_for(weights, getattr(torch, dtype_name("cpu")))
+    _compare("4M extraction, 300 messages", peer, messages(), 64)
+    _compare("4M extraction, 2,000 sentences", peer, [Example("", text) for text in short_texts(data, 2000)], 64)
+    _compare("4M extraction, 30 long notes", peer, read_lines(data / "notes" / "mtsamples.jsonl")[::70], 4)
 
 
 def training(data: Path, work: Path) -> None:

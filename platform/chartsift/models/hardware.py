@@ -23,6 +23,7 @@ def dtype_name(device: str) -> str:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        native = native and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # ONEDNN_MAX_CPU_ISA=AVX2 turns it off
     return "bfloat16" if native else "float32"
 
 

@@ -1,4 +1,4 @@
-"""Lists what the reader can say of a word. examples/README.md defines each class."""
+"""Lists what the reader can say of a word. ready/examples/README.md defines each class."""
 
 from itertools import accumulate
 

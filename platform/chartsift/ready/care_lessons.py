@@ -25,10 +25,11 @@ def labelled_lessons(data: Path) -> list[Lesson]:
     meant = [e for path in sorted(EXAMPLES.glob("*.txt")) for e in read_examples(path) if not is_held_out(e)]
     meant += read_negex(data / "labelled" / "assertions.jsonl", held_out=False)
     tagged = in_split(starter_examples("four_ms"), "train")
-    return [*(tag_lesson(example, CARE) for example in tagged), *map(_meaning_lesson, meant)]
+    return [*(tag_lesson(example, CARE) for example in tagged), *map(meaning_lesson, meant)]
 
 
-def _meaning_lesson(example: Example) -> Lesson:
+def meaning_lesson(example: Example) -> Lesson:
+    """Return a lesson in the meanings of an example's mentions."""
     lesson = blank_lesson(example.text, CARE, example.section or "")
     if example.known is None:
         teach(lesson, CARE, slice(None), "concept", NONE)
