@@ -15,6 +15,7 @@ NEAR_MISS = 0.04
 _SPAN_COST = 1.0  # in log odds, paid once a span
 _BEGIN_OR_INSIDE = 0.1  # how far a begin tag counts as an inside tag, and the reverse
 _EDGE_DOUBT = 0.25  # an edge word is in doubt within this distance of one half
+_SURELY_OUTSIDE = math.log(0.99)
 _PASSAGES_AT_ONCE = 20_000
 
 
@@ -93,8 +94,14 @@ def best_spans(tags: NDArray[np.float32]) -> list[tuple[int, int, int]]:
     inside = np.log(insides + _BEGIN_OR_INSIDE * begins + 1e-9).tolist()
     best = [0.0]  # the score of the best tagging of the words so far,
     ending: list[tuple[int, int] | None] = []  # and the first word and label of the span that it ends with
-    open_spans = [(-math.inf, 0)] * begins.shape[1]
+    closed = [(-math.inf, 0)] * begins.shape[1]
+    open_spans = closed.copy()
     for word, scores in enumerate(zip(begin, inside, strict=True)):
+        if outside[word] > _SURELY_OUTSIDE:  # most words, which then need no weighing of each label
+            best.append(best[word] + outside[word])
+            ending.append(None)
+            open_spans = closed.copy()
+            continue
         top, span = best[word] + outside[word], None
         for label, (as_begin, as_inside) in enumerate(zip(*scores, strict=True)):
             score, first = open_spans[label]

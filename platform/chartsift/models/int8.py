@@ -77,6 +77,8 @@ class Int8Layers:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # `in_threads` runs several texts at once, and so no thread waits by spinning
+        # Its own fusion of the sum and the normalization is slower than the two apart.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(graph.serialized(outputs), options, ["CPUExecutionProvider"])
 
     def __call__(self, states: Floats) -> list[Floats]:
@@ -111,8 +113,7 @@ class _OnnxGraph:
 
     def normalized(self, name: str, states: str, residual: str | None = None) -> str:
         weights, epsilon = self._floats(f"{name}.LayerNorm"), float(self._config.get("layer_norm_eps", 1e-12))
-        if residual:
-            return self._fused("SkipLayerNormalization", states, residual, *weights, epsilon=epsilon)
+        states = self._node("Add", states, residual) if residual else states
         return self._node("LayerNormalization", states, *weights, epsilon=epsilon)
 
     def classified(self, states: str, heads: Sequence[slice]) -> str:

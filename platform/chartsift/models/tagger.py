@@ -1,5 +1,6 @@
 """Runs a tagger: reads a text in windows of tokens, and gives tag probabilities for every word."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -56,12 +57,9 @@ def windows(length: int, most: int = WINDOW) -> list[tuple[int, int]]:
 
 def words_of_tokens(words: Sequence[tuple[int, int]], tokens: Sequence[tuple[int, int]]) -> NDArray[np.intp]:
     """Return the number of the word in which each token ends, or -1. Both are given as offsets."""
-    ends, word_of, word = [end for _, end in tokens], [], 0
-    for end in ends:
-        while word + 1 < len(words) and words[word + 1][0] < end:
-            word += 1
-        word_of.append(word if words[word][0] < end <= words[word][1] else -1)
-    return np.array(word_of, np.intp)
+    starts = [start for start, _ in words]
+    found = [(bisect_left(starts, end) - 1, end) for _, end in tokens]
+    return np.array([word if end <= words[word][1] else -1 for word, end in found], np.intp)
 
 
 class Tagger:

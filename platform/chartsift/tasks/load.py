@@ -40,7 +40,7 @@ def load_task(name: str, folder: Path | None = None) -> Task:
         raise UserError(
             f"tasks/{site.name}: rename it, in letters, digits and `_`, and as none of {', '.join(_RESERVED)}."
         )
-    builtin = _read(BUILTIN / name / "task.yaml") if name in builtin_names() else {}
+    builtin = _read_builtin(name)
     if not site and not builtin:
         raise UserError(
             f"No task is named `{name}`. Use one of {', '.join(builtin_names())}, or add tasks/{name}.yaml."
@@ -90,6 +90,11 @@ def starter_examples(name: str) -> tuple[Example, ...]:
         else:
             examples.append(replace(example, split="validation" if draw > 1 - _STARTER_VALIDATION else "train"))
     return tuple(examples)
+
+
+@cache  # a run loads each task dozens of times
+def _read_builtin(name: str) -> dict[str, Any]:
+    return _read(BUILTIN / name / "task.yaml") if name in builtin_names() else {}
 
 
 def _read(path: Path) -> dict[str, Any]:
