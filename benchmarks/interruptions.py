@@ -61,7 +61,7 @@ def projects(folder: Path, tagger: bool) -> list[Path]:
     """One that has never run, and one that has published half of its notes. With `tagger`, both must train one."""
     header, *rows = (SAMPLES / "four_ms/notes/messages.csv").read_text(encoding="utf-8").splitlines(keepends=True)
     new, used = folder / "new", folder / "used"
-    for name, text in {"tasks/care.yaml": TASK, "notes/export.csv": header + "".join(rows[:250])}.items():
+    for name, text in {"tasks/care.yaml": TASK, "notes/export.csv": header + "".join(rows[:120])}.items():
         (new / name).parent.mkdir(parents=True)
         (new / name).write_text(text, encoding="utf-8")
     (new / "chartsift.toml").write_text('[models]\ntagger = "sentence-transformers/all-MiniLM-L6-v2"\n')
@@ -71,7 +71,7 @@ def projects(folder: Path, tagger: bool) -> list[Path]:
         spans = [span._asdict() for span in example.spans if span.label in ("medication", "mobility")]
         gold.append(json.dumps({"text": example.text, "spans": spans}))
     for root in (new, used):
-        (root / "notes/export.csv").write_text(header + "".join(rows[200:]), encoding="utf-8")
+        (root / "notes/export.csv").write_text(header + "".join(rows[100:]), encoding="utf-8")
         (root / "gold/care").mkdir(parents=True)
         (root / "gold/care/labels.jsonl").write_text("\n".join(gold))
     return [new, used]

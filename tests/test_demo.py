@@ -1,25 +1,53 @@
 """The sample project and the starter, with the real default models."""
 
+import calendar
 import json
 import re
+import shutil
+from datetime import date, timedelta
 from pathlib import Path
 
 import dagster as dg
 import fastexcel
+import polars as pl
 import pytest
 from sites import Site
 
 import chartsift
 from chartsift.project import Project
+from chartsift.scaffold import add_demo_corrections, make_demo
 from chartsift.sensors.wiring import definitions_for
 from chartsift.tasks.load import starter_examples
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("demo"))
-    site.cli("demo")
+def first(tmp_path_factory):
+    """The demo at its first briefing."""
+    site = Site(make_demo(tmp_path_factory.mktemp("first")))
+    site.run()
     return site
+
+
+@pytest.fixture(scope="module")
+def offline(first, tmp_path_factory):
+    """The demo as it ends on a machine that has no pretrained model and no network."""
+
+    def no_network(*_, **__):
+        raise ConnectionError
+
+    site = Site(shutil.copytree(first.root, tmp_path_factory.mktemp("offline") / "demo"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+        patch.setattr("huggingface_hub.snapshot_download", no_network)
+        site.printed = site.cli("demo")
+    return site
+
+
+@pytest.fixture(scope="module")
+def demo(offline):
+    """The same folder after a second `demo`, with a network."""
+    offline.cli("demo")
+    return offline
 
 
 @pytest.fixture(scope="module")
@@ -34,51 +62,96 @@ def spans(extractor, text):
     return [(span["start"], span["text"], span["label"]) for span in record["spans"]]
 
 
+def test_the_sample_ends_yesterday_and_no_note_names_a_day(tmp_path):
+    root = make_demo(tmp_path)
+    files = [root / "notes" / "progress_notes.csv", root / "notes" / "messages.csv"]
+    notes = [row for file in files for row in pl.read_csv(file).rows()]
+    days = {date.fromisoformat(row[1][:10]) for row in notes}
+    assert days == {date.today() - timedelta(back) for back in range(1, 64)}
+    assert pl.read_csv(root / "known_events.csv")["date"].max() == str(max(days))
+    assert pl.read_csv(root / "roster.csv")["admitted"].max() == str(max(days) - timedelta(3))
+    named = "|".join([*calendar.day_name, *calendar.month_name[1:], r"\d\d?/\d\d?", r"\d{4}-\d\d"])
+    assert not [row[0] for row in notes if re.search(rf"\b({named})\b", row[-1])]
+
+
+def test_the_corrections_are_added_once_and_give_way_to_the_users(tmp_path):
+    site, project = Site(tmp_path), Project(make_demo(tmp_path))
+    [note_id] = pl.read_csv(tmp_path / "corrections" / "adjudications.csv")["note_id"]
+    site.write("adjudications/four_ms.csv", f"note_id,action,who\n{note_id},keep,Ann\n")
+    assert add_demo_corrections(project)
+    assert pl.read_csv(project.adjudications("four_ms"))["who"].to_list() == ["Ann"]
+    [gold] = project.gold("four_ms").iterdir()
+    gold.unlink()
+    site.write("notes/messages.csv", "mine")
+    assert not add_demo_corrections(Project(make_demo(tmp_path)))
+    assert not gold.exists() and (tmp_path / "notes" / "messages.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("stage", ["first", "demo"])
+def test_the_latest_briefing_tells_the_story(stage, request):
+    site = request.getfixturevalue(stage)
+    [page] = site.root.glob("reports/facilities/*-briefing.html")
+    sections = dict(re.findall(r'<section id="([\w-]+)">(.*?)</section>', page.read_text(encoding="utf-8"), re.DOTALL))
+    for section, words in {
+        "urgent": ["Margaret Alder", "hit her head", "ambulance"],
+        "alerts": ["Margaret Alder", "Lorazepam", "Confusion", "Unsteady"],
+        "falls": ["Margaret Alder", "Otis Greer"],
+        "code-status": ["Walter Dunphy", "DNR"],
+        "drugs": ["Margaret Alder", "Started"],
+        "unlogged": ["Otis Greer"],
+    }.items():
+        text = re.sub("<.*?>", "", sections[section])
+        assert all(word in text for word in words), section
+    week = "(select last_day - 6 from facilities)"
+    assert site.sql(f"select patient_id from decline_alerts where raised_at >= {week}") == [("R007",)]
+    falls = site.sql("select distinct patient_id from episodes where item = 'fall' order by 1")
+    assert falls == [("R003",), ("R006",), ("R007",), ("R011",)]
+    assert site.sql("select patient_id from unlogged_falls") == [("R003",)]
+    assert ("R007", "lorazepam", "fall", 6) in site.sql(
+        "select patient_id, ingredient, event, days_after from drug_events"
+    )
+
+
+def test_with_no_network_the_briefing_comes_first_and_the_correction_follows(first, offline):
+    assert first.sql("select stage from model_versions") == [("starter",)]
+    [page] = offline.root.resolve().glob("reports/facilities/*-briefing.html")
+    order = ["trained: none", page.as_uri(), "corrects a label", "trained: four_ms", "with a network", "What changed"]
+    assert re.search(".*".join(map(re.escape, order)), offline.printed, re.DOTALL)
+    assert "The warehouse shows the gold model" in offline.printed
+
+
 def test_the_demo_goes_through_every_asset(demo):
     project = Project(demo.root)
     instance = dg.DagsterInstance.from_config(str(project.cache / "dagster"))
     assert set(instance.get_asset_keys()) == {spec.key for spec in definitions_for(project).resolve_all_asset_specs()}
     assert demo.sql("select distinct stage from model_versions order by 1") == [("gold",), ("silver",), ("starter",)]
     assert demo.sql("select count(*) > 0 from silver_labels where outcome = 'kept'") == [(True,)]
-    story = demo.sql("select distinct label from entities join notes using (note_id) where patient_id = 'R007'")
-    assert len(story) == 4
-    result = demo.run()
-    assert (result["inferred"], result["trained"]) == (0, [])
+    again = demo.cli("demo")
+    assert "inferred: 0, trained: none" in again and "corrects a label" not in again and "Making" not in again
 
 
-def test_the_declining_resident_alone_raises_an_alert(demo):
-    [(patient, raised, domains)] = demo.sql("select patient_id, raised_at, domains from decline_alerts")
-    assert patient == "R007" and "2026-03-16" < raised < "2026-03-23" and len(domains) == 4
-    falls = "select patient_id, count(*) from episodes where item = 'fall' and patient_id in {} group by 1"
-    assert demo.sql(falls.format(("R001", "R002", "R007"))) == [("R007", 2)]
-    assert demo.sql("select status from residents where patient_id = 'R024'") == [("too little baseline",)]
-    assert demo.sql("select distinct status from residents where facility = 'Tansy Hill' and is_present") == [
-        ("no data",)
-    ]
-    placed = "select patient_id, basis, left_out from attributions where note_id in {} order by note_id"
-    assert demo.sql(placed.format(("M0270", "M0326", "M0377"))) == [
-        (None, "none", "broadcast"),
-        ("R007", "thread", None),
-        (None, "ambiguous", None),
-    ]
+def test_the_correction_teaches_the_homes_word_for_its_lift(first, demo):
+    found = "select count(*) from entities where label = 'mobility' and text like '%Bertha%' and source = 'model'"
+    assert demo.sql(found) > first.sql(found)
+    assert demo.sql("select label, text from entities where source = 'person'") == [("mobility", "Bertha")]
 
 
 def test_the_manuals_ten_questions(demo):
     page = (Path(__file__).parents[1] / "docs" / "questions.md").read_text(encoding="utf-8")
     expected = [
-        ("Tansy Hill", "2026-04-12", 14, True),
-        ("Margaret Alder",),
-        ("too little baseline", "Arthur Voss"),
-        ("Margaret Alder", "107A", "fall"),
-        ("Vera Lindqvist", "morphine", "opioid", "taking"),
-        ("R007", "lorazepam", "fall", 6),
-        ("Harold Benning",),
-        ("Larkfield House", "2026-03", "whole", "residents on the roster", 12),
-        ("2026-03-28", "immobile", 4),
-        ("Larkfield House",),
+        {"Larkfield House", 0},
+        {"Margaret Alder", "confusion"},
+        {"too little baseline", "Arthur Voss"},
+        {"Margaret Alder", "107A", "fall"},
+        {"Vera Lindqvist", "morphine", "opioid"},
+        {"R007", "lorazepam", "fall", 6},
+        {"Lucille Marchetti"},
+        {"Larkfield House", "whole", "residents on the roster"},
+        {"transfer_help", 2},
+        {"Larkfield House", 350, 0},
     ]
-    for query, row in zip(re.findall(r"```sql\n(.*?)```", page, re.DOTALL), expected, strict=True):
-        assert row in [found[: len(row)] for found in demo.sql(query)], query
+    for query, cells in zip(re.findall(r"```sql\n(.*?)```", page, re.DOTALL), expected, strict=True):
+        assert any(all(cell in row for cell in cells) for row in demo.sql(query)), query
 
 
 def test_the_queue_comes_back_as_adjudications(demo):

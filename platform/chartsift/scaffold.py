@@ -1,9 +1,11 @@
-"""Makes new projects."""
+"""Makes new projects, empty or from a sample."""
 
+import csv
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date, timedelta
 from pathlib import Path
 
 import tomlkit
@@ -12,11 +14,14 @@ import tzlocal
 from chartsift.core.errors import UserError
 from chartsift.core.files import write_text
 from chartsift.ingest.settings import NoteSettings
+from chartsift.labels.decisions import adjudication_sheet
 from chartsift.models.settings import PROFILES
-from chartsift.project import CONFIG_FILE
+from chartsift.project import CONFIG_FILE, Project
 from chartsift.tasks.load import builtin_names, site_files
 
 SAMPLES = Path(__file__).parent / "sample"
+NURSING_HOME_TASK = "four_ms"  # its sample ends yesterday, and starts with no labels
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DEMO_MARK = "# The sample project."
 _UTC = r"(Etc/)?(UTC|UCT|Universal|Zulu|Greenwich|GMT[-+]?0?)"
 _TEMPLATE = """\
@@ -39,18 +44,19 @@ tasks = {tasks}  # the files in tasks/ are on too
 # shifts = {{day = "07:00", evening = "15:00", night = "23:00"}}
 """
 _NO_TIME_ZONE = '# time_zone = "America/Chicago"'
-_DEMO_SETTINGS = "\n[learning]\npool_size = 80\nfolds = 2\nqueue_unlabelled = 10\n"
+_DEMO_SETTINGS = "\n[learning]\npool_size = 40\nfolds = 2\nqueue_unlabelled = 10\n"
+_SMALL_TEACHER = {"teacher": "google/flan-t5-small"}
 
 
 def make_project(root: Path, tasks: Sequence[str], profile: str = "cpu") -> Path:
     """Make a folder a project, keeping whatever notes, tasks and gold it holds already."""
     if (root / CONFIG_FILE).exists():
         raise UserError(f"{root} is a project already. Edit its {CONFIG_FILE}, or name another folder.")
-    _write_project(root, tasks, profile, machine_time_zone())
+    _write_project(root, tasks, profile, {}, machine_time_zone())
     return root
 
 
-def make_demo(root: Path, task: str = "four_ms") -> Path:
+def make_demo(root: Path, task: str = NURSING_HOME_TASK) -> Path:
     """Make a sample project in an empty folder, or return the one that is there already."""
     config = root / CONFIG_FILE
     if config.exists() and config.read_text(encoding="utf-8").startswith(_DEMO_MARK):
@@ -61,8 +67,31 @@ def make_demo(root: Path, task: str = "four_ms") -> Path:
         raise UserError(f"{root} is not empty. Name a new folder for the demo.")
     _check_task_names([task], root)
     shutil.copytree(SAMPLES / task, root, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    _write_project(root, [task], "cpu", None, f"{_DEMO_MARK} All of its text is synthetic.\n", _DEMO_SETTINGS)
+    if task == NURSING_HOME_TASK:
+        _shift_dates(sorted(root.rglob("*.csv")), date.today() - timedelta(1))
+    models = _SMALL_TEACHER if task == NURSING_HOME_TASK else {}
+    _write_project(root, [task], "cpu", models, None, f"{_DEMO_MARK} All of its text is synthetic.\n", _DEMO_SETTINGS)
     return root
+
+
+def add_demo_corrections(demo: Project) -> bool:
+    """Move the labels that wait in the demo's corrections/ into use, and tell whether any waited.
+
+    They are moved only once, and whatever the user has labelled or decided comes first.
+    """
+    labels, decisions = (demo.root / "corrections" / name for name in ("model_labelled.csv", "adjudications.csv"))
+    if not decisions.exists():
+        return False
+    if labels.exists() and not (target := demo.gold(NURSING_HOME_TASK) / labels.name).exists():
+        labels.rename(target)
+    sheet = adjudication_sheet(demo.adjudications(NURSING_HOME_TASK))
+    decided = {row.get("note_id") for row in sheet.rows()}
+    rows = csv.DictReader(decisions.read_text(encoding="utf-8").splitlines())
+    sheet.append(row for row in rows if row["note_id"] not in decided)
+    decisions.unlink()
+    with suppress(OSError):  # it holds a file of the user's
+        decisions.parent.rmdir()
+    return True
 
 
 def machine_time_zone() -> str | None:
@@ -71,6 +100,14 @@ def machine_time_zone() -> str | None:
         if (name := tzlocal.get_localzone_name()) and not re.fullmatch(_UTC, name):
             return NoteSettings(time_zone=name).time_zone
     return None
+
+
+def _shift_dates(files: Sequence[Path], last_day: date) -> None:
+    """Move every date in some files by the same number of days, so that the latest is `last_day`."""
+    texts = {file: file.read_text(encoding="utf-8") for file in files}
+    shift = last_day - date.fromisoformat(max(_ISO_DATE.findall("\n".join(texts.values()))))
+    for file, text in texts.items():
+        write_text(file, _ISO_DATE.sub(lambda day: str(date.fromisoformat(day[0]) + shift), text))
 
 
 def _check_task_names(tasks: Sequence[str], root: Path) -> None:
@@ -82,7 +119,13 @@ def _check_task_names(tasks: Sequence[str], root: Path) -> None:
 
 
 def _write_project(
-    root: Path, tasks: Sequence[str], profile: str, zone: str | None, head: str = "", tail: str = ""
+    root: Path,
+    tasks: Sequence[str],
+    profile: str,
+    models: Mapping[str, str],
+    zone: str | None,
+    head: str = "",
+    tail: str = "",
 ) -> None:
     _check_task_names(tasks, root)
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -90,5 +133,6 @@ def _write_project(
         (root / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
     names = tomlkit.item(list(dict.fromkeys(tasks))).as_string()
     time_zone = f'time_zone = "{zone}"' if zone else _NO_TIME_ZONE
-    body = _TEMPLATE.format(profile=profile, tasks=names, time_zone=time_zone, models=tomlkit.dumps(PROFILES[profile]))
+    roles = tomlkit.dumps({**PROFILES[profile], **models})
+    body = _TEMPLATE.format(profile=profile, tasks=names, time_zone=time_zone, models=roles)
     write_text(root / CONFIG_FILE, head + body + tail)

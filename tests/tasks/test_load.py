@@ -58,6 +58,6 @@ def test_the_starter_is_well_formed_and_apart_from_other_data():
     assert not [example.note_id for example in examples if "](" in example.text]
     texts = {example.text.lower() for example in examples if len(example.text) > 40}
     test_set = read_markup(Path(__file__).parents[2] / "benchmarks" / "data" / "four_ms_messages.txt")
-    sample = (SAMPLES / "four_ms" / "notes" / "messages.csv").read_text(encoding="utf-8").lower()
+    sample = "".join(file.read_text(encoding="utf-8") for file in (SAMPLES / "four_ms" / "notes").iterdir()).lower()
     assert not texts & {example.text.lower() for example in test_set}
     assert not [text for text in texts if text in sample]

@@ -45,7 +45,6 @@ class Kind(Trainable[TaskT]):
     shares_adapters: ClassVar[bool] = False  # whether several tasks can train the same weights
     text_files: ClassVar[tuple[str, ...]] = ()  # the files of a checkpoint that `scrub` takes note text out of
     demo_query: ClassVar[str] = "select note_id, label, text from entities"
-    demo_runs_full: ClassVar[bool] = False  # whether silver labels and the queue are quick enough for the demo
 
     def skipped_notes(self, notes: pl.LazyFrame, index_dates: pl.DataFrame) -> dict[str, str]:
         """Return why the task leaves each of some notes unread, by note id."""

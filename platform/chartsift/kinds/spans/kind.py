@@ -54,7 +54,6 @@ class SpansKind(EntityKind[SpansTask]):
         "select written_at, label, e.text from entities e join notes using (note_id) "
         "where patient_id = 'R007' order by 1"
     )
-    demo_runs_full = True
 
     def models(self, settings: ModelSettings, trained: bool) -> dict[str, str]:
         if not trained:
