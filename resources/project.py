@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -11,6 +12,7 @@ from pydantic import PrivateAttr
 
 from chartsift.core.errors import UserError, describe
 from chartsift.core.files import write_json
+from chartsift.core.progress import progress_sent_to
 from chartsift.graph import graph_of
 from chartsift.pipeline.build import build_step
 from chartsift.pipeline.step import Graph
@@ -41,13 +43,14 @@ class ProjectResource(dg.ConfigurableResource):  # type: ignore[type-arg]
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        if context.run is None:  # a sensor or a schedule
+        if context.run is None or context.instance is None:  # a sensor or a schedule
             yield self
             return
         project, run_id = self.open(), context.run.run_id
         self._graph = project, without_note_text(lambda: graph_of(project))
-        with (lock := run_lock(project, run_id)):
-            if context.instance and (worker := os.environ.get(WORKER_NAME)):
+        log_in_run = partial(context.instance.report_engine_event, dagster_run=context.run)
+        with (lock := run_lock(project, run_id)), progress_sent_to(log_in_run):
+            if worker := os.environ.get(WORKER_NAME):
                 context.instance.add_run_tags(run_id, {WORKER_TAG: worker})
             yield self
             if COUNT_TAG in context.run.tags:

@@ -14,6 +14,8 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+# By default torch's threads spin while they wait, which on a busy machine takes the core from the one at work.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def load(task: str, project: str | Path | None = None) -> "Extractor":

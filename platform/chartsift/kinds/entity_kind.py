@@ -22,6 +22,8 @@ from chartsift.tasks.task import Task
 # Starter data is plentiful and must train in minutes. Gold alone is scarce, and twice the layers make more of it.
 QUICK_ENCODER, _DEEPER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
 _CLINICAL_ENCODER = "emilyalsentzer/Bio_ClinicalBERT"
+# e5's top layers serve sentence search and tag no better, and its lowest need not change for a task.
+_LEARNING_LAYERS = {_DEEPER_ENCODER: range(3, 9)}
 
 
 class EntityKind(Kind[TaskT]):
@@ -72,8 +74,8 @@ class EntityKind(Kind[TaskT]):
             credit, _, gold = self.tally(tuning, outcomes)[self.headline].sum(0)
             return float(credit / gold) if gold else 0.0
 
-        training = self.task.training
-        training_set = TaggerTrainingSet(phase.examples, swaps, getattr(training, phase.recipe), training.seed)
+        training, layers = self.task.training, _LEARNING_LAYERS.get(self.encoder(runtime.settings))
+        training_set = TaggerTrainingSet(phase.examples, swaps, getattr(training, phase.recipe), training.seed, layers)
         train_tagger(start, sorted(self.task.labels), training_set, folder, runtime.settings.device, recall)
 
     def doubt(self, candidates: Sequence[Candidate]) -> float:

@@ -15,13 +15,14 @@ import torch
 
 from chartsift.core.example import Example, Span
 from chartsift.core.progress import progress
-from chartsift.models.batches import batches, padded
+from chartsift.models.batches import padded
 from chartsift.models.hardware import dtype_name, import_transformers
 from chartsift.models.tagger import Encoded, Tagger, windows
 from chartsift.tasks.schema import Recipe
 
 _UNLABELLED = -100
 _WARM_UP = 0.08
+_OUTSIDE_PRIOR = 4.0  # in log odds; a new head then starts at about the share of words that lie outside spans
 TrainingWindow = tuple[list[int], list[int]]  # token ids and their tags
 TrainingBatch = tuple[list[TrainingWindow], int]  # with its padded length
 
@@ -33,6 +34,7 @@ class TaggerTrainingSet(NamedTuple):
     swaps: Mapping[str, Sequence[str]]  # for each label, further phrases that may stand in for its spans
     recipe: Recipe
     seed: int
+    layers: range | None = None  # the encoder's layers that learn: those below are frozen, and those above are dropped
 
 
 def train_tagger(
@@ -46,7 +48,7 @@ def train_tagger(
     """Train from `start` and write a Hugging Face folder. `recall` scores an epoch, for recipes that keep the best."""
     recipe, rng = data.recipe, random.Random(data.seed)
     torch.manual_seed(data.seed)
-    model, tokenizer = _load(start, labels, recipe.dropout, device)
+    model, tokenizer, head_is_new = _load(start, labels, data, device)
     tokenizer.save_pretrained(folder)
     model.config.save_pretrained(folder)
     model.to(device)
@@ -55,14 +57,17 @@ def train_tagger(
     tagger = Tagger(folder, device, model=model)
     steps = _epoch(data, tagger, labels, rng)
     epochs = max(recipe.epochs, min(recipe.max_epochs, math.ceil(recipe.min_steps / max(len(steps), 1))))
-    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], weight_decay=0.01, fused=True)
+    optimizer = _optimizer(model, recipe.new_head_factor if head_is_new else 1)
+    tag_weights = torch.tensor([recipe.outside_weight, *[1.0] * 2 * len(labels)], device=device)
+    loss_of = torch.nn.CrossEntropyLoss(tag_weights, reduction="sum")
     best: tuple[float, dict[str, Any]] | None = None
     with progress("Training the tagger", epochs * 100) as advance:
         for number in range(epochs):
             model.train()
             for index, (batch, width) in enumerate(steps):
                 done = (number + (index + 0.5) / len(steps)) / epochs
-                optimizer.param_groups[0]["lr"] = recipe.rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+                for group in optimizer.param_groups:
+                    group["lr"] = recipe.rate * group["factor"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
                 inputs = padded([ids for ids, _ in batch], width, tokenizer.pad_token_id, device)
                 tags = padded([tags for _, tags in batch], width, _UNLABELLED, device)["input_ids"]
                 # Hiding tokens makes the tagger read context, which is all it has for a word it never saw.
@@ -70,8 +75,7 @@ def train_tagger(
                 inputs["input_ids"].masked_fill_(hidden, tokenizer.mask_token_id)
                 with torch.autocast(device, torch.bfloat16, enabled=dtype_name(device) == "bfloat16"):
                     logits = model(**inputs).logits
-                loss = torch.nn.functional.cross_entropy(logits.float().flatten(0, 1), tags.flatten(), reduction="sum")
-                (loss / recipe.batch_tokens).backward()
+                (loss_of(logits.float().flatten(0, 1), tags.flatten()) / recipe.batch_tokens).backward()
                 torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
                 optimizer.step()
                 optimizer.zero_grad()
@@ -87,12 +91,16 @@ def train_tagger(
     model.half().save_pretrained(folder)
 
 
-def _load(start: Path, labels: Sequence[str], dropout: float, device: str) -> tuple[Any, Any]:
+def _load(start: Path, labels: Sequence[str], data: TaggerTrainingSet, device: str) -> tuple[Any, Any, bool]:
+    """Return the model, its tokenizer, and whether its head has yet to learn these labels."""
     transformers = import_transformers()
     names = ["O", *(f"{part}-{label}" for label in labels for part in "BI")]
     numbers = {name: index for index, name in enumerate(names)}
+    head_is_new = transformers.AutoConfig.from_pretrained(start).id2label != dict(enumerate(names))
     config = transformers.AutoConfig.from_pretrained(start, id2label=dict(enumerate(names)), label2id=numbers)
-    rates = {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0, "hidden_dropout_prob": dropout}
+    if data.layers:
+        config.num_hidden_layers = data.layers.stop
+    rates = {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0, "hidden_dropout_prob": data.recipe.dropout}
     config.update({name: rate for name, rate in rates.items() if hasattr(config, name)})
     model = transformers.AutoModelForTokenClassification.from_pretrained(
         start,
@@ -103,7 +111,20 @@ def _load(start: Path, labels: Sequence[str], dropout: float, device: str) -> tu
     )
     # Half of a small encoder's weights; frozen, seen and unseen words stay comparable and steps are cheaper.
     model.get_input_embeddings().requires_grad_(False)
-    return model, transformers.AutoTokenizer.from_pretrained(start)
+    if data.layers:  # the backward pass stops at the lowest weight that learns
+        model.base_model.embeddings.requires_grad_(False)
+        model.base_model.encoder.layer[: data.layers.start].requires_grad_(False)
+    if head_is_new:
+        model.classifier.bias.data[0] = _OUTSIDE_PRIOR
+    return model, transformers.AutoTokenizer.from_pretrained(start), head_is_new
+
+
+def _optimizer(model: Any, head_factor: float) -> torch.optim.Optimizer:
+    """Return AdamW, with each group's multiple of the recipe's rate as its `factor`."""
+    encoder = [weight for weight in model.base_model.parameters() if weight.requires_grad]
+    head = [weight for name, weight in model.named_parameters() if not name.startswith(model.base_model_prefix)]
+    groups = [{"params": encoder, "factor": 1}, {"params": head, "factor": head_factor}]
+    return torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
 
 
 def reuse_dropout_masks(model: Any, rate: float, rng: random.Random) -> None:
@@ -174,7 +195,12 @@ def _epoch(data: TaggerTrainingSet, tagger: Tagger, labels: Sequence[str], rng: 
     if size := recipe.batch_texts:
         groups = [rows[first : first + size] for first in range(0, len(rows), size)]
         return [(group, max(len(ids) for ids, _ in group)) for group in groups]
-    lengths = dict(enumerate(len(ids) for ids, _ in rows))
-    steps = [([rows[index] for index in members], width) for members, width in batches(lengths, recipe.batch_tokens)]
+    rows.sort(key=lambda row: -len(row[0]))  # so that batches are full and need next to no padding
+    steps, first = [], 0
+    while first < len(rows):
+        width = len(rows[first][0])
+        size = max(1, round(recipe.batch_tokens / width))
+        steps.append((rows[first : first + size], width))
+        first += size
     rng.shuffle(steps)
     return steps

@@ -49,13 +49,16 @@ class Recipe(Settings):
     swap: Probability = 0.2  # how often a span is swapped for another of its label
     word_dropout: Probability = 0.15
     dropout: Probability = 0.1
+    outside_weight: float = Field(default=1, gt=0)  # in the loss, of a word outside every span; lower finds more
+    new_head_factor: float = Field(default=10, gt=0)  # an untrained output layer learns at this multiple of `rate`
 
 
 class Training(Settings):
     """The `training` key of a task that trains a tagger."""
 
     seed: int = 0
-    first: Recipe = Recipe()  # from a pretrained encoder
+    # From a pretrained encoder. Most words lie outside spans, so an unweighted tagger leaves out what it is unsure of.
+    first: Recipe = Recipe(rate=3e-4, epochs=4, word_dropout=0.05, dropout=0, outside_weight=0.25)
     further: Recipe = Recipe(rate=1e-4, epochs=4, min_steps=0, dropout=0)  # from starter or silver weights
     silver: Recipe = Recipe(epochs=5, min_steps=0, dropout=0)
     review: Recipe = Recipe(epochs=3, word_dropout=0.05, dropout=0)  # the queue's folds, in place of `first`
