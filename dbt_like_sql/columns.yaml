@@ -175,6 +175,7 @@ precision_low: *low
 per_1000_days: "`events` for 1,000 `resident_days`"
 previous_value: The value at the step before
 previous_version: The version that was published before
+prn_doses_given: Those of `doses_given` that were given as needed, by their own words or the drug's last order
 probability: The model's probability for the answer
 problem_mentions: Mentions of problems
 problems: The concepts and drugs that are new or worse

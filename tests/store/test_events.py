@@ -22,6 +22,15 @@ EVENTS = {
     "two messages": (["fall 03-10"], {"03-10 09:00": FELL, "03-10 10:30": f"Told son that she {FELL}"}),
     "second": (["fall 03-10"] * 2, {"03-10 09:00": FELL, "03-10 13:00": AGAIN, "03-10 15:00": f"She {AGAIN}"}),
     "two in a note": (["fall 03-10"] * 2, {"03-10 15:00": f"She {FELL} at 0600. She {AGAIN} at 1400."}),
+    "two far apart": (["fall 03-10"] * 2, {"03-10 22:30": f"She {FELL} at 0830 and {AGAIN} in her room at 2100"}),
+    "two days in a note": (["fall 03-09", "fall 03-10"], {"03-10 15:00": f"She {FELL} yesterday and {AGAIN} today"}),
+    "a count in a note": (["fall 03-10"], {"03-10 15:00": f"She {FELL} at 1400, her second [fall](fall again)"}),
+    "a call's time": (["fall 03-10"], {"03-10 09:00": FELL, "03-10 16:00": f"She {FELL}, son notified at 1545"}),
+    "night shift": (["fall 03-09"], {"03-09 23:20": FELL, "03-10 06:00": f"She {FELL} this shift"}),
+    "two evenings": (["fall 03-09", "fall 03-10"], {"03-09 21:00": FELL, "03-10 20:00": f"He {FELL} this evening"}),
+    "months back": ([], {"03-10 09:00": f"She {FELL} twice in November"}),
+    "came with it": ([], {"03-10 09:00": "[Sacral ulcer](pressure_injury) from admission is smaller"}),
+    "last month's loss": (["weight_loss 03-02"], {"03-02 09:00": "[Lost 6%](weight_loss) in February"}),
     "one in a note": (["fall 03-10"], {"03-10 15:00": f"She {FELL} at 0600. Son told at 1400 that she {FELL}."}),
     "followed up": (["fall 03-10"], {"03-10 09:00": FELL, "03-13 09:00": f"Post {FALL} day 2", "03-30 09:00": FALL}),
     "in passing": (["fall 03-16"], {"03-17 10:00": f"Bruise fits yesterday's {FALL}"}),
@@ -36,11 +45,24 @@ EVENTS = {
         ["fall 03-08", "fall 03-10"],
         {"03-08 09:00": FELL, "03-10 09:00": f"He {FELL}", "03-10 10:00": RETRACTION, "03-10 18:00": FELL},
     ),
+    "retracted by its day": (
+        ["fall 03-10"],
+        {
+            "03-08 09:00": FELL,
+            "03-10 09:00": f"He {FELL}",
+            "03-11 10:00": "He [did not fall](fall negated ended) on 3/8",
+        },
+    ),
     "denied": (["fall 03-10"], {"03-10 09:00": FELL, "03-10 18:00": "No more [falls](fall negated)"}),
     "out": (["hospital_transfer 03-10"], {"03-10 22:00": SENT, "03-11 09:00": f"{SENT} at 2330"}),
     "out twice": (
-        ["hospital_transfer 03-10", "hospital_return 03-10", "hospital_transfer 03-11"],
-        {"03-10 09:00": SENT, "03-10 18:00": BACK, "03-11 09:00": SENT},
+        ["hospital_transfer 03-10", "hospital_return 03-10", "hospital_transfer 03-11", "hospital_return 03-11"],
+        {"03-10 09:00": SENT, "03-10 18:00": BACK, "03-11 09:00": SENT, "03-11 18:00": BACK},
+    ),
+    "never sent": ([], {"03-10 18:00": "[Returned](hospital_return) from the dentist"}),
+    "back once": (
+        ["hospital_transfer 03-10", "hospital_return 03-12"],
+        {"03-10 09:00": SENT, "03-12 18:00": BACK, "03-20 18:00": "[Back](hospital_return) from lunch out"},
     ),
     "one death": (["death 03-09"], {"03-10 00:30": "[Expired](death) at 2350", "04-02 09:00": "She [died](death)"}),
     "treated": (
@@ -63,13 +85,14 @@ DETAILS = {
         "03-12 09:00": f"Post {FALL}, [lump on her head](head_strike known) is smaller",
     },
     "no fall": {"04-04 09:00": "[Hit her head](head_strike) on the lift"},
-    "self-harm": {"04-04 09:00": "Says he [wants to kill himself](self_harm)"},
+    "self-harm": {"04-04 09:00": "Says he [wants to kill himself](self_harm) and [plans to save pills](goals)"},
 }
 START, ASKED, OK = "[Ativan](drug started)", "Can we get [Ativan](drug requested)?", "[ok](order_reply), 0.5 qhs"
 DOSE = (
     "[Lorazepam](drug given) Tablet 0.5 MG. Give 1 tablet by mouth every 6 hours as needed. Administered by the nurse."
 )
 DOSE = f"{DOSE.replace('. Give', ' give')} The resident was told what it is for, and will be checked within the hour."
+ORDER, STOP = f"New order for {START} 0.5 mg by mouth every eight hours", "Stop [Ativan](drug stopped)"
 STARTS = {
     "ordered": (["03-10"], {"03-10 09:00": START, "03-10 20:00": DOSE, "03-11 09:00": f"New: {START}"}),
     "asked": ([], {"03-10 09:00": ASKED}),
@@ -81,6 +104,12 @@ STARTS = {
         ["03-02", "03-20"],
         {"03-02 09:00": START, "03-05 09:00": "[Ativan](drug stopped)", "03-20 09:00": START},
     ),
+    "the same order again": (["03-02", "03-20"], {"03-02 09:00": ORDER, "03-05 09:00": STOP, "03-20 09:00": ORDER}),
+    "stop and start": ([], {"03-10 09:00": f"{START} 0.5 mg. {STOP} 1 mg."}),
+    "change and order": ([], {"03-10 09:00": "Halve her [Ativan](drug changed)", "03-10 10:00": ORDER}),
+    "old dose": ([], {"03-10 09:00": f"New order: {START} 0.5 mg at bedtime, was 1 mg."}),
+    "another's old dose": (["03-10"], {"03-10 09:00": f"{START} 1 mg and [Lasix](drug changed) 20 mg, was 40 mg"}),
+    "asked for her own": ([], {"03-10 09:00": "Asked for [Ativan](drug requested). [Ativan](drug given) given."}),
     "dose first": (["03-10"], {"03-10 09:00": DOSE, "03-10 11:00": START}),
     "doses": ([], {"03-10 09:00": DOSE, "03-11 09:00": DOSE}),
     "new, came with it": ([], {"03-10 15:00": START, "03-12 09:00": f"Order: {START}"}),
@@ -95,6 +124,20 @@ STARTS = {
     "soon agreed": (["03-10"], {"03-10 20:00": ASKED, "03-10 21:00": OK}),
     "much later": ([], {"03-10 20:00": ASKED, "03-11 08:00": OK}),
     "asked and given": (["03-11"], {"03-10 20:00": ASKED, "03-11 21:00": DOSE}),
+}
+GAVE, EMAR = "[Ativan](drug given)", "[Lorazepam](drug given) Tablet 0.5 MG. Give 1 tablet every 6 hours"
+WORKED = f"{EMAR} as needed.\nPRN Administration was: Effective"
+# The doses, and how many of them were PRN
+DOSES = {
+    "as needed": ((2, 2), {"03-10 09:00": f"{EMAR} as needed", "03-11 09:00": f"One PRN dose of {GAVE}"}),
+    "on a schedule": ((1, 0), {"03-10 09:00": f"{EMAR} for anxiety. Oxygen PRN."}),
+    "both kinds": ((2, 1), {"03-10 09:00": f"Routine {GAVE} given", "03-10 13:00": f"{GAVE} at her request"}),
+    "another's PRN": ((1, 0), {"03-10 09:00": f"Gave {GAVE} and PRN [Tylenol](drug given)"}),
+    "an earlier PRN": ((1, 0), {"03-10 09:00": f"Gave [Tylenol](drug given) PRN and {GAVE}"}),
+    "a combination": ((1, 1), {"03-10 09:00": "[Hydrocodone](drug given)-[acetaminophen](drug given) 5-325 prn"}),
+    "as ordered": ((1, 1), {"03-10 09:00": f"{START} 0.5 mg q6h PRN", "03-12 09:00": f"Gave {GAVE}"}),
+    "not said": ((1, 0), {"03-10 09:00": f"Gave {GAVE}"}),
+    "it worked": ((2, 2), {"03-10 09:00": f"{EMAR} as needed", "03-10 10:30": WORKED, "03-12 10:30": WORKED}),
 }
 DNR, FULL, NOT_DNR = "[DNR](dnr)", "[Full code](full_code)", "[DNR](dnr negated ended) is rescinded"
 # The status, and the days of its words and of those that oppose them.
@@ -112,6 +155,24 @@ STATUSES = {
     "ticked": (("full_code", 9, None), {"03-01 09:00": DNR, "03-09 09:00": f"[x] {FULL} [ ] [DNR](dnr negated)"}),
     "rescinded": (("full_code", 10, None), {"03-01 09:00": DNR, "03-09 09:00": NOT_DNR, "03-10 09:00": FULL}),
     "decided": (("full_code", 9, None), {"03-01 09:00": DNR, "03-09 09:00": f"New [POLST](code_status): {FULL}"}),
+    "on the day": (("dnr", 9, None), {"03-09 09:00": FULL, "03-09 15:00": f"{DNR} order signed by Dr. Rao"}),
+    "on the form": (
+        ("full_code", 9, None),
+        {"03-01 09:00": DNR, "03-09 09:00": f"[POLST](code_status) signed. {FULL}"},
+    ),
+    "only talk": (
+        (None, 9, 1),
+        {"03-01 09:00": FULL, "03-09 09:00": f"Her daughter again raised {DNR} and took a [POLST](code_status) home"},
+    ),
+    "not signed": ((None, 9, 1), {"03-01 09:00": FULL, "03-09 09:00": f"The new {DNR} order has not been signed"}),
+    "talk twice": ((None, 9, 1), {"03-01 09:00": FULL} | {f"03-0{n} 09:00": f"Asked about {DNR}" for n in (5, 9)}),
+    "a wish beside it": ((None, 9, 1), {"03-01 09:00": DNR, "03-09 09:00": f"{FULL}. [Wants the paper](goals)."}),
+    "an old decision": (
+        (None, 20, 9),
+        {"03-01 09:00": f"{FULL} order signed", "03-09 09:00": f"Now {DNR}", "03-20 09:00": f"{FULL} order signed"},
+    ),
+    "not so": ((None, 9, 1), {"03-01 09:00": DNR, "03-09 09:00": "She is not a [DNR](dnr negated)"}),
+    "an empty box": (("dnr", 1, None), {"03-01 09:00": DNR, "03-09 09:00": "[ ] [DNR](dnr negated)"}),
     "withdrawn": ((None, 9, 1), {"03-01 09:00": DNR, "03-09 09:00": NOT_DNR}),
     "unclear": ((None, 9, 9), {"03-01 09:00": FULL, "03-09 09:00": f"{NOT_DNR}. {DNR} signed"}),
     "old form": (("full_code", 9, None), {"03-01 09:00": DNR, "03-09 09:00": f"{NOT_DNR}. {FULL}. {DNR} form filed"}),
@@ -131,7 +192,9 @@ ALERTS = {
     "an order's reason": ([], HERE | {"03-20 09:00": f"{START} for [anxiety](anxiety possible)"}),
     "an old drug": ([], HERE | {"03-03 09:00": DOSE, "03-20 09:00": f"{START}. [Confused](confusion)"}),
 }
-STORIES = {who: notes for table in (EVENTS, STARTS, STATUSES, ALERTS) for who, (_, notes) in table.items()} | DETAILS
+STORIES = {
+    who: notes for table in (EVENTS, STARTS, DOSES, STATUSES, ALERTS) for who, (_, notes) in table.items()
+} | DETAILS
 VOCABULARY = "concepts:\n  elopement: {words: [eloped], event: true, urgent: true}\n"
 
 
@@ -204,6 +267,11 @@ def test_only_a_new_drug_is_a_start(home):
         "thread, agreed": [("taking", 11, 0)],
         "thread, turned down": [("requested", None, 0)],
     }
+
+
+def test_prn_doses_are_counted_apart(home):
+    found = by_resident(home, "select patient_id, (doses_given, prn_doses_given) from high_risk_drugs", DOSES)
+    assert found == {who: [doses] for who, (doses, _) in DOSES.items()}
 
 
 def test_code_status_is_never_guessed(home):

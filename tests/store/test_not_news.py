@@ -12,7 +12,7 @@ STORY = [
         for day in (1, 4)
     ),
     message("a1", "03-10 09:10", "A", STOCK_FALL),
-    message("a2", "03-12 09:10", "A", "[Confused](confusion) at lunch."),
+    message("a2", "03-12 09:10", "A", "Problem: [confused](confusion) at lunch."),
     message("a3", "03-14 09:10", "A", STOCK_FALL),
     message("b1", "03-11 09:10", "B", "Start [Ativan](drug started) 0.5 mg PRN for [anxiety](anxiety)."),
     message("c1", "03-11 09:10", "C", "Now [DNR](dnr)."),
@@ -22,6 +22,7 @@ STORY = [
 BOILERPLATE = {
     "a monitoring list": "Monitor for [confusion](confusion), [falls](fall). Side effects observed? No",
     "a form": "[ ] [Confused](confusion) [x] [Uses walker](walking_aid)\n[Fall](fall) (Y/N): N",
+    "a care plan": "Focus: [Falls](fall). Goal: no [injury](injury). Interventions: low bed.",
     "plain prose": "[Fall](fall) program and [delirium](confusion) pathway remain in place as the policy of this home "
     "requires of all of its nursing staff on every shift.",
 }
@@ -56,6 +57,20 @@ def test_charting_the_same_boilerplate_every_shift_changes_no_fact(tmp_path):
     assert facts_of(tmp_path / "with", appended + shifts) == plain
 
 
+def test_a_stock_remark_is_a_baseline_but_a_stock_list_is_not(tmp_path):
+    remark, listed = "Up in dining room, no complaints.", BOILERPLATE["a monitoring list"]
+    stock = {"Remark": remark, "Both": f"{remark} {listed}", "List": listed, "Form": "Meds per MAR: Y"}
+    notes = [
+        message(f"{home}{who}{day}", f"03-{day:02} 09:00", who, text, facility=home)
+        for home, text in stock.items()
+        for who in "ABC"
+        for day in range(1, 11)
+    ]
+    decline = "[Confused](confusion) and [wobbly](unsteady)"
+    notes += [message(home, "03-12 09:00", "A", decline, facility=home) for home in stock]
+    assert Home(tmp_path, notes).sql("select facility from decline_alerts order by 1") == [("Both",), ("Remark",)]
+
+
 @pytest.fixture(scope="module")
 def left_out(tmp_path_factory):
     root = tmp_path_factory.mktemp("home")
@@ -68,6 +83,7 @@ def left_out(tmp_path_factory):
         message("yes", "03-09 09:00", "A", "[Pain](pain negated)?\nYes"),
         message("abx", "03-09 09:00", "B", "[Keflex](drug started) 500 mg BID for [UTI](infection)."),
         message("dx", "03-09 09:00", "C", "Dx: [UTI](infection), [fall](fall)."),
+        message("calm", "03-09 10:00", "C", "Start [Ativan](drug started). Dx: [UTI](infection), dementia."),
         message("plan", "03-10 09:00", "A", "[DNR](dnr). [Wanders](wandering).", note_type="Care Plan"),
         message("asked", "03-10 09:00", "B", "[Fall](fall) [witnessed](witnessed)? No"),
         message("type", "03-10 09:00", "C", "[Poor appetite](poor_intake)", note_type="Tray Card"),
@@ -84,6 +100,7 @@ def left_out(tmp_path_factory):
         ("yes", ["affirmed"]),
         ("abx", ["affirmed", "affirmed"]),
         ("dx", ["standing text", "standing text"]),
+        ("calm", ["affirmed", "standing text"]),
         ("plan", ["affirmed", "standing text"]),
         ("asked", ["affirmed", "negated"]),
         ("type", ["left out by the site"]),

@@ -44,7 +44,7 @@ repeats as (
     select
         facility, patient_id, sentence_hash, note_id, written_at, copy_words,
         min(sentence_words) as words, arg_min(sentence_has_time, sentence_start) as has_time,
-        bool_or(assertion = 'affirmed' and event) is true as is_event,
+        bool_or(assertion = 'affirmed' and (event or drug_action in ('started', 'stopped'))) is true as is_event,
         bool_or(assertion = 'affirmed' and drug_action = 'given') is true as is_dose,
         lag(note_id) over same as previous, written_at > first(written_at) over same as is_later
     from attributed
@@ -55,8 +55,8 @@ repeats as (
     window same as (partition by facility, patient_id, sentence_hash order by written_at, note_id)
 ),
 
--- A second fall or dose is often told in the same stock sentence. A fall is a copy only if the sentence has a date or a
--- time, or if much more of the note is the same. A dose is a copy only if both hold.
+-- A second fall, order or dose is often told in the same stock sentence. A fall or an order is a copy only if the
+-- sentence has a date or a time, or if much more of the note is the same. A dose is a copy only if both hold.
 doubtful as (from repeats where is_later and (is_dose or (is_event and not has_time))),
 
 note_sentences as (
@@ -100,9 +100,9 @@ select
     label as domain, concept, assertion, drug_action, ingredient, drug_class, course,
     coalesce(assertion = 'affirmed' and (problem or (drug_class is not null and drug_action = 'started')), false)
         as is_problem,
-    -- "No advance directive" records no wish, but a denial that takes one back does.
+    -- "No advance directive" records no wish, but a denial that takes one back does. Self-harm is never a goal.
     coalesce(
-        wish and (
+        wish and not (concept = 'goals' and bool_or(concept = 'self_harm' and assertion = 'affirmed') over sentence) and (
             assertion = 'affirmed' or course = 'ended'
             or (assertion = 'negated' and patient_id is not null and lag(assertion) over so_far = 'affirmed')
         ),
@@ -126,4 +126,8 @@ left join copies using (facility, patient_id, sentence_hash, note_id)
 left join (select concept, problem, wish from raw_concepts) using (concept)
 left join raw_drug_classes using (ingredient)
 cross join raw_settings
-window so_far as (partition by facility, patient_id, concept, code_status order by written_at, note_id, start_char)
+window
+    sentence as (partition by note_id, sentence_start),
+    so_far as (
+        partition by facility, patient_id, concept, code_status, not_news is null order by written_at, note_id, start_char
+    )

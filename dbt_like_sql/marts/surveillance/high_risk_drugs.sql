@@ -6,13 +6,22 @@ with mentions as (
         *, (written_at, note_id, start_char) as written_order,
         drug_action is distinct from 'requested' and left_out is null as happened,
         -- "Remains on" and "is not on" are no actions, but they say how things stand.
-        coalesce(drug_action, if(course = 'ended', 'stopped', course)) as state
+        coalesce(drug_action, if(course = 'ended', 'stopped', course)) as state,
+        -- An EHR follows a PRN dose with a second note, which says whether it worked.
+        happened and drug_action = 'given' and (
+            dosing = 'prn follow-up' and written_at - interval 12 hours
+                <= max(written_at) filter (drug_action = 'given' and dosing is distinct from 'prn follow-up') over so_far
+        ) is not true as is_dose,
+        -- A dose that does not say is what the drug was last said to be.
+        last_value(dosing ignore nulls) over so_far != 'scheduled' as is_prn
     from facts
+    join (select entity_id, dosing from stg_mentions) using (entity_id)
     where drug_class is not null and coalesce(left_out, 'copied') = 'copied'
         and (
             assertion = 'affirmed' or course = 'ended'
             or (assertion in ('possible', 'negated') and drug_action = 'requested')
         )
+    window so_far as (partition by facility, patient_id, ingredient order by written_at, note_id, start_char)
 ),
 
 drugs as (
@@ -23,7 +32,8 @@ drugs as (
         min(written_at) as first_at,
         min(written_at) filter (entity_id in (select opener_id from stg_drug_starts)) as started_at,
         max(written_at) as last_at, count(distinct note_id) as notes,
-        count(distinct note_id) filter (happened and drug_action = 'given') as doses_given,
+        count(distinct note_id) filter (is_dose) as doses_given,
+        count(distinct note_id) filter (is_dose and is_prn) as prn_doses_given,
         list(entity_id order by written_order) as entity_ids
     from mentions
     group by all
@@ -38,7 +48,8 @@ select
         when affirmed then 'mentioned'
         else 'requested'
     end as status,
-    first_at, started_at, last_at, last_day - last_at::date as days_since_mention, notes, entity_ids, doses_given
+    first_at, started_at, last_at, last_day - last_at::date as days_since_mention, notes, entity_ids, doses_given,
+    prn_doses_given
 from drugs
 join facilities using (facility)
 order by facility, patient_id, ingredient

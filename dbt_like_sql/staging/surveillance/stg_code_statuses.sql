@@ -1,16 +1,26 @@
 -- One row for each resident whose notes give a code status or take one back. Where the notes conflict, the status is
 -- empty and both sides are named.
-with mentions as (
-    select
-        facility, patient_id, entity_id, note_id, written_at, code_status, assertion, course,
-        sentence_start, sentence_end,
-        row_number() over (order by written_at, note_id, start_char) as place
+with said as (
+    select facts.*, firmness, sentence_hash
     from facts
-    join (select entity_id, sentence_hash from stg_mentions) using (entity_id)
-    where code_status is not null and patient_id is not null and written_at is not null
-        and coalesce(left_out, 'boilerplate') in ('boilerplate', 'standing text')
-    -- A heading that every note repeats is news only the first time.
-    qualify left_out is null or written_at = min(written_at) over (partition by facility, patient_id, sentence_hash)
+    join (select entity_id, firmness, sentence_hash from stg_mentions) using (entity_id)
+    where concept = 'code_status' and left_out is null
+),
+
+mentions as (
+    select
+        facility, patient_id, entity_id, note_id, written_at, code_status, assertion, course, layout, firmness,
+        row_number() over (order by written_at, note_id, start_char) as place
+    from said
+    where code_status is not null
+),
+
+-- Words that the resident's chart already has are a heading carried forward, and no new decision.
+decisions as (
+    select note_id
+    from said
+    where firmness = 'decided' and assertion = 'affirmed'
+    qualify written_at = min(written_at) over (partition by facility, patient_id, sentence_hash)
 ),
 
 -- A note that replaces a status may still name it, as in "the old DNR form is shredded".
@@ -28,17 +38,11 @@ given as (from statements where course is distinct from 'ended'),
 
 latest as (
     select
-        final.*,
-        notes_giving > 1 or sentence_end - sentence_start <= 30 or regexp_matches(
-            lower(text[sentence_start + 1:sentence_end]),
-            '\b(order|sign|new|now|today|chang|updat|elect|chose|decid|effective|status|per )'
-        ) as is_borne_out
-    from (
-        select *, count(distinct note_id) over (partition by facility, patient_id, code_status) as notes_giving
-        from given
-        qualify place = max(place) over (partition by facility, patient_id)
-    ) as final
-    join (select note_id, text from notes) using (note_id)
+        *,
+        firmness is not distinct from 'recorded' or count(distinct note_id) filter (firmness is distinct from 'discussed')
+            over (partition by facility, patient_id, code_status) > 1 as is_borne_out
+    from given
+    qualify place = max(place) over (partition by facility, patient_id)
 ),
 
 opposed as (
@@ -55,18 +59,19 @@ judged as (
         other_id is not null and (
             other_note_id = note_id
             or not (
-                -- A change stands if a note denies the old status, or tells of a decision beside the new one.
+                -- A change stands if a note denies the old status, or gives the new one and tells of a decision.
                 exists (
-                    from facts
-                    where (facts.facility, facts.patient_id) = (opposed.facility, opposed.patient_id)
-                        and facts.written_at >= other_at and facts.note_id != other_note_id and left_out is null
+                    from mentions as since
+                    where (since.facility, since.patient_id) = (opposed.facility, opposed.patient_id)
+                        and since.written_at >= other_at and since.note_id != other_note_id
                         and if(
-                            facts.code_status is null,
-                            is_wish and facts.note_id in (select note_id from given),
-                            facts.code_status != opposed.code_status and facts.assertion in ('negated', 'past')
+                            since.code_status = opposed.code_status,
+                            since.assertion = 'affirmed' and since.note_id in (from decisions),
+                            since.assertion = 'negated'
+                                or (since.assertion = 'past' and since.note_id in (select note_id from given))
                         )
                 )
-                -- So does a resident's first DNR if it reads as an order, or if a second note has it too.
+                -- So does a resident's first DNR if it reads as a record, or if a second note has it too.
                 or (code_status = 'dnr' and is_borne_out and written_at::date > other_at::date and not exists (
                     from given
                     where (given.facility, given.patient_id) = (opposed.facility, opposed.patient_id)
@@ -79,10 +84,16 @@ judged as (
 
 withdrawn as (
     select facility, patient_id, taken.entity_id, taken.written_at, latest.entity_id as other_id
-    from (from statements where course = 'ended') as taken
+    from mentions as taken
     left join latest using (facility, patient_id)
-    where latest.place is null
-        or (taken.code_status = latest.code_status and (taken.place > latest.place or taken.note_id = latest.note_id))
+    where if(
+        taken.course = 'ended',
+        latest.place is null
+            or (taken.code_status = latest.code_status and (taken.place > latest.place or taken.note_id = latest.note_id)),
+        -- A later note says that it is not so. A box may only have been left empty.
+        taken.assertion = 'negated' and taken.layout = 'narrative'
+            and taken.code_status = latest.code_status and taken.written_at > latest.written_at
+    )
     qualify taken.place = max(taken.place) over (partition by facility, patient_id)
 )
 

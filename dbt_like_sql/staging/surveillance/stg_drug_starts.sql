@@ -12,12 +12,16 @@ with mentions as (
 history as (
     select
         *,
-        -- The last 12 hours say nothing: a dose may be charted before its order, and a new dose as a stop and a start.
+        -- A dose in the last 12 hours says nothing, since it may be charted before its order.
         max(written_at) filter (takes) over before_today as taken_at,
         max(written_at) filter (takes and coalesce(drug_action, '') not in ('started', 'given')) over before_today
             as continued_at,
         max(written_at) filter (stops) over before_today as stopped_at,
-        max(written_at) filter (drug_action = 'requested') over so_far as requested_at,
+        -- A request in the same note as a dose is the resident's, for a drug that they already have.
+        max(written_at) filter (drug_action = 'requested') over earlier_notes as requested_at,
+        -- A new dose is often charted as a stop and a start.
+        count(*) filter (stops) over today > 0 or count(*) filter (drug_action = 'changed') over earlier_today > 0
+            as replaces_an_order,
         (
             (taken_at > written_at - to_days(baseline_days) or continued_at > written_at - to_days(3 * baseline_days))
             and taken_at > coalesce(stopped_at, '-infinity')
@@ -25,13 +29,16 @@ history as (
     from mentions, raw_settings
     window
         so_far as (partition by facility, patient_id, ingredient order by written_at),
-        before_today as (so_far range between unbounded preceding and interval 12 hours preceding)
+        before_today as (so_far range between unbounded preceding and interval 12 hours preceding),
+        earlier_notes as (so_far range between unbounded preceding and interval 1 second preceding),
+        today as (so_far range between interval 12 hours preceding and current row),
+        earlier_today as (so_far range between interval 12 hours preceding and interval 1 second preceding)
 ),
 
 starts as (
     select
         *,
-        not is_taking and (
+        not is_taking and not replaces_an_order and (
             drug_action = 'started' or written_at - requested_at <= interval 3 days  -- the order itself was not charted
         ) is true
             -- The orders of the day of admission are for what the resident came with.

@@ -2,7 +2,12 @@
 with mentions as (
     select
         facility, patient_id, concept as item, note_id, written_at, entity_id, start_char, assertion, course,
-        said_day, said_time, percent, episode_hours,
+        said_time, percent, episode_hours,
+        -- In the small hours, "tonight" and "this shift" may be either side of midnight.
+        case
+            when day_code != 'shift' then day_code
+            when day_code = 'shift' and written_at::time not between time '00:01' and time '07:59' then '0'
+        end as said_day,
         episode_hours <= 24 as is_brief,  -- so that two of them can be told apart by the day or the hour
         -- A note with a date and no time may have been written at any hour of that day.
         if(written_at::time = time '00:00', written_at + interval 1439 minutes, written_at) as written_by,
@@ -14,8 +19,9 @@ with mentions as (
             ), ' ') || [if(ago <= 7, 'd' || strftime(written_at::date - ago::int, '%m-%d'), '')]
         ))[1])::int as day
     from facts
-    join (select entity_id, said_day, said_time, percent, sentence_hash, sentence_words from stg_mentions)
-        using (entity_id)
+    join (
+        select entity_id, said_day as day_code, said_time, percent, sentence_hash, sentence_words from stg_mentions
+    ) using (entity_id)
     join (select concept, episode_hours from raw_concepts where event) using (concept)
     cross join raw_settings
     where left_out is null
@@ -26,10 +32,15 @@ with mentions as (
         or avg((assertion = 'affirmed' or course is not distinct from 'ended')::int) over stock >= 0.5
 ),
 
--- A correction takes back the week's last report, with those of the hour before it and whatever was written since.
+-- A correction takes back the week's last report, with those of the hour before it and whatever was written since. If
+-- it names the day of a report, it takes back only what is said of that day.
 retractions as (
-    select facility, patient_id, item, max(told.written_at) - interval 1 hour as since, taken.written_at as until
-    from (select distinct facility, patient_id, item, written_at from mentions where course = 'ended') as taken
+    select
+        facility, patient_id, item, taken.written_at as until,
+        max(taken.day) filter (taken.day = coalesce(told.day, told.written_at::date)) as named_day,
+        arg_max(told.written_at, (taken.day is not distinct from coalesce(told.day, told.written_at::date), told.written_at))
+            - interval 1 hour as since
+    from (select distinct facility, patient_id, item, written_at, day from mentions where course = 'ended') as taken
     join mentions as told using (facility, patient_id, item)
     where told.assertion = 'affirmed' and told.course is distinct from 'known'
         and told.written_at between taken.written_at - interval 7 days and taken.written_at - interval 1 second
@@ -41,7 +52,8 @@ timed as (
         *, course is distinct from 'known' as is_first,
         case when said_day = 'night' then day + interval 17 hours else day::timestamp end as day_starts,
         case when said_day = 'night' then day + interval 31 hours else day + interval 1439 minutes end as day_ends,
-        -- With no day, a time is within the 12 hours before the note. So 2340 in a note of 00:20 is yesterday's.
+        -- With no day, a time is on the note's day or within the 12 hours before it. So 2340 in a note of 00:20 is
+        -- yesterday's.
         list_max(list_filter(
             flatten(list_transform(
                 string_split(said_time, ' '),
@@ -49,7 +61,7 @@ timed as (
             )),
             lambda moment: moment <= written_by + interval 30 minutes and if(
                 day is null,
-                is_first and moment >= written_at - to_hours(if(written_by = written_at, 12, 0)),
+                is_first and moment >= least(written_at::date, written_at - to_hours(if(written_by = written_at, 12, 0))),
                 moment between day_starts and day_ends
             )
         )) as moment
@@ -57,16 +69,17 @@ timed as (
     where assertion = 'affirmed' and not exists (
         from retractions as taken
         where (taken.facility, taken.patient_id, taken.item) = (mentions.facility, mentions.patient_id, mentions.item)
-            and written_at between since and until
+            and written_at between since and until and (named_day != coalesce(day, written_at::date)) is not true
     )
 ),
 
--- A note tells of one new event, unless it says "again" and gives another time.
+-- A note tells of one new event, unless it says "again" and gives a later time or day.
 numbered as (
     select
         *,
-        if(course = 'again' and moment > min(moment) filter (is_first) over note + interval 1 hour, moment, null)
-            as second_moment
+        case when course = 'again' and (
+            moment > min(moment) filter (is_first) over note + interval 1 hour or day > min(day) filter (is_first) over note
+        ) then coalesce(moment, day_starts) end as second_moment
     from timed
     window note as (partition by facility, patient_id, item, note_id)
 ),
@@ -100,11 +113,15 @@ dated as (
                 then least(episode_hours, 6)
             else 1
         end as reach_hours,
-        max(written_at) filter (item = 'hospital_return' and is_first) over (
-            partition by facility, patient_id order by written_at
-            range between unbounded preceding and interval 1 hour preceding
-        ) as returned_at
+        case item
+            when 'hospital_transfer' then max(written_at) filter (item = 'hospital_return' and is_first) over before
+            when 'hospital_return' then max(written_at) filter (item = 'hospital_transfer' and is_first) over before
+        end as turned_at
     from reports
+    window before as (
+        partition by facility, patient_id order by written_at
+        range between unbounded preceding and interval 1 hour preceding
+    )
 )
 
 select
@@ -116,10 +133,9 @@ select
         when is_brief and day_ends < written_by then day_starts
         when is_brief then greatest(day_starts, written_at - to_hours(reach_hours))
         when not is_first and named_at is not null then named_at - to_hours(episode_hours)
-        -- Somebody who has come back can be sent out again at once.
-        when item = 'hospital_transfer' and is_first
-            and returned_at < coalesce(moment, if(day_ends < written_by, day_starts, written_at))
-            then greatest(returned_at, written_at - to_hours(reach_hours))
+        -- Somebody who has come back can be sent out again at once, and come back again.
+        when is_first and turned_at < coalesce(moment, if(day_ends < written_by, day_starts, written_at))
+            then greatest(turned_at, written_at - to_hours(reach_hours))
         else coalesce(named_at, written_at) - to_hours(reach_hours)
     end as earliest,
     case

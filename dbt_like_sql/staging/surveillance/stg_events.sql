@@ -47,8 +47,8 @@ events as (
     group by facility, patient_id, item, opener_id, was_reported, opened_at, opener_names_a_day
 ),
 
-counted as (
-    select opener_id, coalesce(named_at, opened_at)::date as occurred_on
+credible as (
+    select facility, patient_id, item, opener_id, opened_at, coalesce(named_at, opened_at)::date as occurred_on
     from (from events where is_credible) as events
     join facilities using (facility)
     -- With no first report, follow-ups count if they name a day that the notes cover. Without one, two notes must tell
@@ -63,6 +63,18 @@ counted as (
                 and assertion = 'past' and left_out is null and written_at <= opened_at
         )
     )
+),
+
+-- A return counts only as the end of a transfer. Any other is from an outing, or is a new admission.
+counted as (
+    select opener_id, occurred_on
+    from credible, raw_settings
+    window trips as (
+        partition by facility, patient_id, item in ('hospital_transfer', 'hospital_return')
+        order by occurred_on, opened_at, item = 'hospital_return', opener_id
+    )
+    qualify item != 'hospital_return'
+        or (lag(item) over trips = 'hospital_transfer' and occurred_on - lag(occurred_on) over trips <= 3 * baseline_days)
 )
 
 select

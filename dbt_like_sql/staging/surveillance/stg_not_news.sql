@@ -5,12 +5,14 @@ with mentions as (
         concept = 'code_status' or (assertion = 'affirmed' and drug_action = 'given') as always_counts,
         assertion = 'affirmed' and drug_action != 'requested' as is_order,
         assertion = 'affirmed' and concept = 'infection'
-            and bool_or(assertion = 'affirmed' and drug_action = 'started') over (partition by note_id) as is_treated,
+            and bool_or(is_order and drug_action = 'started' and drug_class is null) over (partition by note_id)
+            as is_treated,
         -- An event, or a detail of one such as "no injury"
         if(event, assertion = 'affirmed' or course = 'ended', label = 'event') as is_event
     from stg_mentions
     asof left join stg_sentences using (note_id, start_char)
     left join (select concept, event from raw_concepts) using (concept)
+    left join raw_drug_classes using (ingredient)
 )
 
 select

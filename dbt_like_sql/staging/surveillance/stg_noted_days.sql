@@ -5,9 +5,20 @@ with written as (
     select facility, patient_id, note_id, written_at from facts where left_out is null and basis in ('name', 'room')
 ),
 
--- A note that is all boilerplate is no evidence of how the resident usually is.
+-- The notes that open with a form, with standing text, or with a problem that is named and not denied
+checklists as (
+    select note_id
+    from stg_mentions
+    asof join stg_sentences as sentences using (note_id, start_char)
+    left join (select concept, problem or event as is_trouble from raw_concepts) using (concept)
+    where sentences.start_char = 0
+        and (layout != 'narrative' or assertion = 'possible' or (is_trouble and assertion != 'negated'))
+),
+
+-- A note that is all boilerplate says how the resident usually is only if it opens with a plain remark.
 telling as (
-    select note_id from stg_sentences where not is_boilerplate
+    select note_id from stg_sentences
+    where not is_boilerplate or (start_char = 0 and not is_form and note_id not in (from checklists))
     union
     select note_id from facts where left_out is null and (is_problem or basis in ('name', 'room'))
 ),

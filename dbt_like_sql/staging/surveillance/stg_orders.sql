@@ -6,6 +6,7 @@ with said as (
     from stg_mentions
     join (select note_id, facility, patient_id, written_at from attributions where left_out is null) using (note_id)
     join (select note_id, thread_id, author from raw_notes) using (note_id)
+    anti join (from stg_not_news where not_news != 'standing text') using (entity_id)
     where concept = 'order_reply' or drug_action in ('requested', 'started')
 ),
 

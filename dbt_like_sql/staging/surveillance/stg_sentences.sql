@@ -13,7 +13,8 @@ placed as (
     select
         note_id, facility, patient_id, day,
         (sum(length(piece)) over (partition by note_id order by nth) - length(piece))::bigint as start_char,
-        hash(lower(trim(piece, e' \t\r\n.!?'))) as sentence, len(regexp_extract_all(piece, '[\pL\pN]+')) as words
+        hash(lower(trim(piece, e' \t\r\n.!?'))) as sentence, len(regexp_extract_all(piece, '[\pL\pN]+')) as words,
+        regexp_matches(piece, '[:?\[☐☒☑]') as is_form
     from (select * exclude (pieces), unnest(pieces) as piece, generate_subscripts(pieces, 1) as nth from pieces)
 ),
 
@@ -57,7 +58,7 @@ boilerplate as (
 )
 
 select
-    note_id, start_char, sentence, words, is_routine is not null as is_boilerplate,
+    note_id, start_char, sentence, words, is_form, is_routine is not null as is_boilerplate,
     is_routine is true as is_routine
 from sentences
 left join boilerplate using (facility, sentence, yeses)

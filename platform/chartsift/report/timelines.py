@@ -19,7 +19,7 @@ _SUMMARY = """create or replace temp table report_summaries as
     from new_problems where alert_id is not null group by all
     union all by name
     select facility, patient_id, 'drugs' as section, last_at as at_time, ingredient, drug_class, status,
-        doses_given, entity_ids as mark_ids
+        doses_given, prn_doses_given, entity_ids as mark_ids
     from high_risk_drugs
     union all by name
     select facility, patient_id, 'code status' as section, code_status_at as at_time,

@@ -1,4 +1,4 @@
-# The words that tell an event's day and whom a note names.
+# The words that tell an event's day, a drug's dosing, how firm a code status is, and whom a note names.
 # Regular expressions for whole words in any letter case. <name> stands for a part.
 parts:
   state: >-
@@ -6,9 +6,13 @@ parts:
   fell: fell|slipped|tripped|slid
   month: jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?
   date: >-
-    \d{4}-\d\d-\d\d|(?<![/.])([0-2]?\d|3[01])/([0-2]?\d|3[01])(/\d\d(\d\d)?)?(?!/| ?(pain|tabs?|strength))
+    \d{4}-\d\d-\d\d|(?<![-/.])([0-2]?\d|3[01])[-.]([0-2]?\d|3[01])[-.](20)?\d\d(?![-./]\d)|(?<![/.])([0-2]?\d|3[01])/([0-2]?\d|3[01])(/\d\d(\d\d)?)?(?!/| ?(pain|tabs?|strength))
   ordinal: \d\d?(st|nd|rd|th)?
-  late_entry: (late (entry|note|charting|documentation)|l\.?e\.?(?= for))\W{1,3}([a-z]+\W{1,3}){0,3}?
+  # "LE" is also a lower extremity.
+  late_entry: >-
+    (late (entry|note|charting|documentation)|l\.?e\.?(?= for)|(?<![^\n])l[./]e\.?|^le(?=\W+\d+\W\d+\W\d))\W{1,3}(([a-z]+|\d\d?:?\d\d)\W{1,3}){0,3}?
+  prn: p\.?r\.?n\.?|as[- ](needed|required)
+  paper: orders?|[pm]ol?st|form|paperwork|directive|status|code|dna?r|dni
 
 cues:
   # When an event happened
@@ -17,12 +21,34 @@ cues:
     - '(\d\d?|one|two|three|four|five|six) days? ago|day #?\d\d?(?! ?(of|/) ?\d)|\d\d? days?(?= (post|s/p|after))'
     - (mon|tues|wednes|thurs|fri|satur|sun)days?|tues?|weds?|thurs?|fri|on (mon|sat|sun)
     - <date>|<month>\.? <ordinal>|<ordinal> <month>|(?<=on the )\d\d?(st|nd|rd|th)(?! floor)
-  long_ago: ['(?<!since )(?<!from )(?<!than )(?<!the )(?<!this )last (month|year)|(months?|years?) ago']
+  history:
+    - (?<!since )(?<!from )(?<!than )(?<!the )(?<!this )last (month|year|spring|summer|autumn|winter)|(months?|years?) ago|look-?back
+    - (in|between|during|(?<!since )(?<!from )last) (early |late |mid-?)?(?!mar\b)<month>(?!\.? \d|['’])
+    - (present (on|at)|from|before|prior to) admission
   before_a_date: ['(on|of|from|dated)\W+$']
   before_another_day: ['(since|until|till|thru|through|by|next|due|for|pain|rated|rates it)\W+$']
-  late_entry: ['<late_entry>(<date>|<month>\.? <ordinal>|<ordinal> <month>)', '<late_entry>(yesterday|last night|\w{3,6}day)']
+  late_entry: ['<late_entry>(<date>|\d\d?-\d\d?(?!-)|<month>\.? <ordinal>|<ordinal> <month>)', '<late_entry>(yesterday|last night|\w{3,6}day)']
   clock:
-    - (?<![/#.:-])(?<!since )(?<!until )(?<!room )(?<!rm )(?<!in )(?<!seen at )(?<!checked at )((1[0-2]|0?[1-9])(:?[0-5]\d)? ?[ap]\.?m|([01]?\d|2[0-3]):[0-5]\d|([01]\d|2[0-3])[0-5]\d)(?![/-]| ?(mg|ml|cc|units?)\b)
+    - (?<![/#.:-])(?<!since )(?<!until )(?<!room )(?<!rm )(?<!in )((1[0-2]|0?[1-9])(:?[0-5]\d)? ?[ap]\.?m|([01]?\d|2[0-3]):[0-5]\d|([01]\d|2[0-3])[0-5]\d)(?![/-]| ?(mg|ml|cc|units?)\b)
+  # What happens around an event, and has a time of its own
+  before_another_time: ['(notified|told|informed|updated|paged|called(?! to)|aware|given|seen|checked|toileted|(re)?assessed)( \w+){0,2}? ?@? ?$']
+  # Dosing
+  prn: ['<prn>|(per|at|on|upon) ((his|her|their|res|resident|pt|patient)([''’]s)? )?request']
+  scheduled: ['sched(uled)?|routine|around the clock|[btq]id|qhs|qd|daily|nightly|times? a day|q ?\d+ ?h\w*|every (\d+ hours|\w+ing|day|night)|(mouth|po) at (bedtime|hs)']
+  dosing_lead: ['(<prn>|sched(uled)?|routine):?( (dose|doses|of|po|im|sl|oral|order|for|[\d.]+ ?mg)){0,3} $']
+  prn_follow_up: ['prn (administration was|follow-? ?up|effectiveness)']
+  old_dose: ['(was|previously|formerly|(down|up|reduced|decreased|lowered|increased|raised|changed) from) (on |taking )?[\d.]+ ?(mg|mcg)']
+  # Code status
+  decided:
+    - (co-?)?signed|elect(s|ed)|chose|chooses|decided|decision|as of|effective (today|now|immediately|\d+)
+    - (chang(ed|ing)|updated|switched)( her| him)? (to|from)|new (\w+ )?<paper>|now (an? )?(dna?r|full code|no cpr|do not)
+    - <paper> (was |is |has been )?(changed|updated|ordered|received|obtained|written|entered|completed)
+    - (received|obtained|wrote|written|entered|completed) (an? |the )?<paper>
+  undecided:
+    - (no|not|never|\w+n['’]t|yet to|await\w*|until|unless|if|will|to be|needs?)( (yet|been|be|a|any|the|to|he|she|it|is))* (new|sign\w*|deci[ds]\w+|chang\w+|order\w*)
+    - blank|undecided|unsigned|pending
+  discussed: ['(rais|ask|discuss|consider|question|explain|offer|suggest|recommend|talk|think|mention)\w*|information|would like|brought up']
+  recorded: ['orders?|status|per|verified|confirmed|(on|in) (the )?(chart|file|place)|(is|remains) (an? )?dna?r|[pm]ol?st']
   # One person's news, even in a message to everyone
   someone:
     - <fell>|had a fall|(was|just) found|^found|(he|she)('s| is| was| has| had| needs| seems)|mrs?\.? \w+

@@ -28,8 +28,11 @@ _BEFORE_FORM = (  # what may stand between a name and its form
 )
 _LOCAL_FORMS = {
     "ophthalmic": r"(eye|eyes|eyedrops?|ophth\w*|opth\w*|ou|os)\b(?!.{0,80}\b(sublingual\w*|sl|tongue|secretions)\b)",
-    "topical": r"(cream|crm|ointment|oint|lotion|topical|topically|external)\b(?!.{0,30}\b(patch|transdermal)\b)",
+    "topical": r"(cream|crm|ointment|oint|lotion|gel(?![- ]?(cap|tab))|topical|topically|external)\b"
+    r"(?!.{0,30}\b(patch|transdermal|rectal\w*)\b)",
 }
+# As gels and creams, these are meant to reach the whole body.
+_ABSORBED = {"diazepam", "haloperidol", "lorazepam", "oxybutynin", "promethazine", "scopolamine"}
 _FORM_AFTER = {form: re.compile(rf"{_BEFORE_FORM}{{0,24}}+{words}", re.I) for form, words in _LOCAL_FORMS.items()}
 _FORM_BEFORE = re.compile(r"\b(ophthalmic|topical) \Z", re.I)
 
@@ -49,6 +52,7 @@ class DrugNames:
         self._ingredients = {_key(drug): drug for drug in self.classes} | listed
         self._by_sound = group_by(self._ingredients, _sound)
         self._first_words = {name.split()[0] for name, drug in self._ingredients.items() if drug in self.classes}
+        self._long_names = {name.split()[0] for name in self._ingredients if " " in name}  # by their first words
         self._corrections: dict[str, str | None] = {}
 
     def ingredient(self, text: str, start: int, end: int) -> str | None:
@@ -71,6 +75,8 @@ class DrugNames:
 
     def high_risk_names(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield the start and end of each correctly spelt name of a high-risk drug."""
+        if self._first_words.isdisjoint(_WORD.findall(text.lower())):
+            return
         for word in _WORD.finditer(text):
             if (key := word[0].lower()) in self._first_words and key not in _EVERYDAY_WORDS:
                 start, end, drug = next(self._names(text, word.start(), word.end() + _CONTEXT_CHARS))
@@ -79,11 +85,15 @@ class DrugNames:
 
     def _names(self, text: str, start: int, end: int) -> Iterator[tuple[int, int, str | None]]:
         """Yield the longest name at each place with its ingredient, and each other word with None."""
-        words = [word for word in _WORD.finditer(text, start, end) if not _NUMBER_SIGN.match(text, word.start())]
+        signs = {sign.start() for sign in _NUMBER_SIGN.finditer(text, start, end + _CONTEXT_CHARS)}
+        words = [word for word in _WORD.finditer(text, start, end) if word.start() not in signs]
         while words:
-            size = next((n for n in range(_NAME_WORDS, 1, -1) if self._is_name(text, words[:n], n)), 1)
-            name, words = words[:size], words[size:]
-            yield name[0].start(), name[-1].end(), self._ingredients.get(" ".join(w[0] for w in name).lower())
+            name, key = words[:1], words[0][0].lower()
+            if key in self._long_names:
+                name = next((words[:n] for n in range(_NAME_WORDS, 1, -1) if self._is_name(text, words[:n], n)), name)
+                key = " ".join(word[0] for word in name).lower()
+            words = words[len(name) :]
+            yield name[0].start(), name[-1].end(), self._ingredients.get(key)
 
     def _is_name(self, text: str, words: list[re.Match[str]], size: int) -> bool:
         if len(words) < size or " ".join(word[0] for word in words).lower() not in self._ingredients:
@@ -95,7 +105,7 @@ class DrugNames:
 
     def _in_its_form(self, drug: str, text: str, start: int, end: int) -> str:
         """Name a high-risk drug's eye drops or cream apart, since they act only where they are put."""
-        if drug not in self.classes:
+        if drug not in self.classes or drug in _ABSORBED:
             return drug
         after = text[end : end + 200].partition("\n")[0]
         before = _FORM_BEFORE.search(text, max(0, start - _CONTEXT_CHARS), start)

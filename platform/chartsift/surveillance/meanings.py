@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from chartsift.core.example import Span
 from chartsift.core.hashing import text_hash
+from chartsift.surveillance.code_status import firmness
+from chartsift.surveillance.dosing import dosing, gives_old_dose
 from chartsift.surveillance.reading import Mention, NoteReading
-from chartsift.surveillance.timing import is_long_ago, said_day, said_time
+from chartsift.surveillance.timing import is_history, said_day, said_time
 from chartsift.surveillance.vocabulary import NO_DOMAIN, Vocabulary
 from chartsift.text.layout import NoteLayout
 from chartsift.text.sections import split_sections
@@ -19,7 +21,8 @@ _DRUG = "drug"
 _CODE_STATUSES = ("dnr", "full_code")  # the reader's two concepts that are values of `code_status`
 _DETAILS = ("witnessed", "injury", "head_strike", "family_contact")  # what a form may ask about an event
 _SENTENCE_CHARS = 300  # characters on each side, where a sentence never ends
-_TIME = re.compile(r"\b(\d\d?:\d\d|on \d\d?/\d\d?|(at|around) [0-2]\d[0-5]\d|\d\d? ?[ap]m)\b", re.I | re.ASCII)
+_WORD = re.compile(r"[^\W_]+")
+_TIME = re.compile(r"\b(\d\d?:\d\d|on \d\d?/\d\d?|(at|around) [0-2]\d[0-5]\d|\d\d? ?[ap]m)\b", re.ASCII)
 
 
 class Meaning(NamedTuple):
@@ -29,15 +32,6 @@ class Meaning(NamedTuple):
     end_char: int
     label: str
     text: str
-    concept: str | None
-    assertion: str
-    drug_action: str | None
-    ingredient: str | None
-    code_status: str | None  # dnr or full_code
-    course: str | None  # worse, usual, better, known, again, ended or ongoing, where the text says so
-    said_day: str | None  # the day that it gives the event, in the codes of timing.py
-    said_time: str | None  # the time of day that it gives the event
-    percent: int  # the reader's chance that it has the concept; 100 for a site's word or a person's span
     sentence_start: int
     sentence_end: int
     sentence_hash: str  # of its words alone, to find it again in a later note
@@ -45,6 +39,17 @@ class Meaning(NamedTuple):
     sentence_has_time: bool  # whether it gives a clock time or a date
     layout: str  # narrative, form item or standing text
     is_left_out_by_site: bool
+    percent: int  # the reader's chance that it has the concept; 100 for a site's word or a person's span
+    course: str | None  # worse, usual, better, known, again, ended or ongoing, where the text says so
+    concept: str | None
+    assertion: str
+    drug_action: str | None = None
+    ingredient: str | None = None
+    dosing: str | None = None  # prn, scheduled or prn follow-up
+    code_status: str | None = None  # dnr or full_code
+    firmness: str | None = None  # of words on code status: decided, recorded or discussed
+    said_day: str | None = None  # the day that it gives the event, in the codes of timing.py
+    said_time: str | None = None  # the time of day that it gives the event
 
 
 def meanings(
@@ -60,64 +65,94 @@ def meanings(
     A span takes the meaning of the mention that it overlaps most. One that overlaps none has no concept, unless it
     is `trusted` because a person put it there.
     """
-    mentions = _Mentions(_all_mentions(reading, vocabulary))
-    note = _NoteParts(reading.text, note_type, mentions, vocabulary)
-    labels = {name: concept.label for name, concept in vocabulary.concepts.items()}
-    labels |= {_DRUG: vocabulary.drug_labels[0]} | dict.fromkeys(_CODE_STATUSES, labels["code_status"])
-    taken = set()
-    for start, end, label in spans:
-        fitting = [_DRUG] if label in vocabulary.drug_labels else [name for name in labels if labels[name] == label]
-        fitting = fitting or [name for name in labels if name != _DRUG]  # a label with no concepts may take any
-        overlapping = [mention for mention in mentions.overlapping(start, end) if mention.concept in fitting]
-        mention = max(overlapping, key=lambda m: min(end, m.end) - max(start, m.start), default=None)
-        taken.add(mention := mention or reading.meaning(start, end, fitting if trusted else ()))
-        mention = mention._replace(concept=_DRUG) if label in vocabulary.drug_labels else mention
-        yield _meaning(Span(start, end, label), mention._replace(percent=100) if trusted else mention, note, vocabulary)
+    mentions = _all_mentions(reading, vocabulary)
+    if not spans and not (with_missed and mentions.all):
+        return
+    note, taken = _NoteParts(reading.text, note_type, mentions, vocabulary), set()
+    for span in spans:
+        mention = _mention_of(span, mentions, reading, vocabulary, trusted)
+        taken.add(mention)
+        if span.label in vocabulary.drug_labels:
+            mention = mention._replace(concept=_DRUG)
+        yield _meaning(span, mention._replace(percent=100) if trusted else mention, note, vocabulary)
     for mention in mentions.all if with_missed else []:
         if mention not in taken:
-            meaning = _meaning(
-                Span(mention.start, mention.end, labels[str(mention.concept)]), mention, note, vocabulary
-            )
-            if _matters(meaning, vocabulary):
+            span = Span(mention.start, mention.end, _label(str(mention.concept), vocabulary))
+            if _matters(meaning := _meaning(span, mention, note, vocabulary), vocabulary):
                 yield meaning
 
 
-def _all_mentions(reading: NoteReading, vocabulary: Vocabulary) -> list[Mention]:
+def _all_mentions(reading: NoteReading, vocabulary: Vocabulary) -> "_Mentions":
     """Join the reader's mentions with the site's own words, which outrank them, and any missed high-risk drug."""
     named = []
     for start, end, name in vocabulary.named_concepts(reading.text):
         mention = reading.meaning(start, end)._replace(concept=name)
         speaks_for_them = vocabulary.concepts[name].relatives and mention.assertion == "other"
         named.append(mention._replace(assertion="affirmed") if speaks_for_them else mention)
-    high_risk = vocabulary.drug_names.high_risk_names(reading.text)
-    drugs = [reading.meaning(*name)._replace(concept=_DRUG) for name in high_risk]
-    found = named
-    for others in (reading.mentions(), drugs):
-        known = _Mentions(found)
-        found = found + [other for other in others if not known.overlapping(other.start, other.end)]
-    return found
+    read = reading.mentions()
+    found = _Mentions(named).joined(read) if named else _Mentions(read)
+    missed = [name for name in vocabulary.drug_names.high_risk_names(reading.text) if not found.overlapping(*name)]
+    return found.joined(reading.meaning(*name)._replace(concept=_DRUG) for name in missed) if missed else found
+
+
+def _mention_of(
+    span: Span, mentions: "_Mentions", reading: NoteReading, vocabulary: Vocabulary, trusted: bool
+) -> Mention:
+    """Return the mention that fits a span's label and overlaps it most, or else what the reader says of its words."""
+    start, end, label = span
+    if fitting := [m for m in mentions.overlapping(start, end) if _fits(str(m.concept), label, vocabulary)]:
+        return max(fitting, key=lambda mention: min(end, mention.end) - max(start, mention.start))
+    concepts = (*vocabulary.concepts, *_CODE_STATUSES) if trusted else ()
+    return reading.meaning(start, end, [concept for concept in concepts if _fits(concept, label, vocabulary)])
+
+
+def _label(concept: str, vocabulary: Vocabulary) -> str:
+    if concept == _DRUG:
+        return vocabulary.drug_labels[0]
+    return vocabulary.concepts["code_status" if concept in _CODE_STATUSES else concept].label
+
+
+def _fits(concept: str, label: str, vocabulary: Vocabulary) -> bool:
+    """Tell whether a span of this label can have this concept. A label with no concepts may take any but a drug."""
+    if concept == _DRUG or label in vocabulary.drug_labels:
+        return concept == _DRUG and label in vocabulary.drug_labels
+    return label not in vocabulary.labels or label == _label(concept, vocabulary)
 
 
 def _meaning(span: Span, mention: Mention, note: "_NoteParts", vocabulary: Vocabulary) -> Meaning:
-    text, (first, last) = note.text, note.sentence_around(span.start, span.end)
+    text, sentence, extent = note.text, note.sentence_around(span.start, span.end), (mention.start, mention.end)
     mention = note.as_answered(mention)
-    concept, assertion, action, ingredient, status = mention.concept, mention.assertion, None, None, None
-    day = time = None
+    place = *span, text[span.start : span.end], *sentence, *note.wording(sentence)
+    layout = note.layout.at(*extent), note.is_left_out(span.start, span.end)
+    concept, assertion = mention.concept, mention.assertion
+    meaning = Meaning(*place, *layout, mention.percent, mention.course, concept, assertion)
     if concept == _DRUG:
-        concept = ingredient = vocabulary.drug_names.ingredient(text, span.start, span.end)
-        action = mention.action
-        assertion = "possible" if action == "requested" and assertion == "affirmed" else assertion
-    elif concept in _CODE_STATUSES:
-        concept, status = "code_status", concept
-    elif concept and vocabulary.concepts[concept].event:
-        day, time = (read(text, (first, last), (mention.start, mention.end)) for read in (said_day, said_time))
-        if assertion == "affirmed" and is_long_ago(text, (mention.start, mention.end)):
-            assertion = "past"  # or it would be dated by its note
-    words = re.findall(r"[^\W_]+", text[first:last].lower())
-    sentence = first, last, text_hash(" ".join(words)), len(words), bool(_TIME.search(text[first:last]))
-    said = concept, assertion, action, ingredient, status, mention.course, day, time, mention.percent
-    layout = note.layout.at(mention.start, mention.end), note.is_left_out(span.start, span.end)
-    return Meaning(span.start, span.end, span.label, text[span.start : span.end], *said, *sentence, *layout)
+        return _as_drug(meaning, mention, note, vocabulary)
+    if concept == "code_status" or concept in _CODE_STATUSES:
+        status = concept if concept in _CODE_STATUSES else None
+        return meaning._replace(concept="code_status", code_status=status, firmness=firmness(text, sentence, extent))
+    if concept and vocabulary.concepts[concept].event and (assertion == "affirmed" or mention.course == "ended"):
+        # It would otherwise be dated by its note. A loss of weight is always measured from an earlier month.
+        if assertion == "affirmed" and concept != "weight_loss" and is_history(text, extent):
+            return meaning._replace(assertion="past")
+        return meaning._replace(said_day=said_day(text, sentence, extent), said_time=said_time(text, sentence, extent))
+    return meaning
+
+
+def _as_drug(meaning: Meaning, mention: Mention, note: "_NoteParts", vocabulary: Vocabulary) -> Meaning:
+    """Add a drug's ingredient, its action and, if it is high-risk, its dosing."""
+    text, sentence, next_drug = note.text, (meaning.sentence_start, meaning.sentence_end), note.next_drug(mention)
+    ingredient, action = vocabulary.drug_names.ingredient(text, meaning.start_char, meaning.end_char), mention.action
+    if action == "started" and next_drug >= sentence[1] and gives_old_dose(text, mention.start, sentence[1]):
+        action = "changed"
+    is_high_risk = ingredient in vocabulary.drug_classes
+    return meaning._replace(
+        concept=ingredient,
+        assertion="possible" if action == "requested" and meaning.assertion == "affirmed" else meaning.assertion,
+        drug_action=action,
+        ingredient=ingredient,
+        dosing=dosing(text, sentence, mention.start, next_drug, note.note_type) if is_high_risk else None,
+    )
 
 
 def _matters(meaning: Meaning, vocabulary: Vocabulary) -> bool:
@@ -142,6 +177,10 @@ class _Mentions:
         near = self.all[bisect_right(self._reach, start) : bisect_left(self._starts, end)]
         return [mention for mention in near if mention.end > start]
 
+    def joined(self, others: Iterable[Mention]) -> "_Mentions":
+        """Return these mentions with the others that overlap none of them."""
+        return _Mentions([*self.all, *(other for other in others if not self.overlapping(other.start, other.end))])
+
 
 class _NoteParts:
     """A note's text, with its sentences, its layout and the parts that the site leaves out."""
@@ -151,7 +190,9 @@ class _NoteParts:
         self.text, self._extents = text, extents or [(0, len(text))]
         self._starts = [start for start, _ in self._extents]
         self.layout, self._mentions = NoteLayout(text, extents, note_type), mentions
+        self.note_type = note_type or ""
         self._left_out = vocabulary.leave_out.sentences_in(text)
+        self._wordings: dict[tuple[int, int], tuple[str, int, bool]] = {}
 
     def as_answered(self, mention: Mention) -> Mention:
         """Give a mention in a form item the assertion of its answer, which outranks the reader's."""
@@ -163,6 +204,18 @@ class _NoteParts:
             return mention  # "Fall witnessed? No" does not deny the fall
         assertion = self.layout.assertion(mention.start, mention.end, mention.assertion)
         return mention._replace(assertion=assertion, course=mention.course if item.answer else None)
+
+    def wording(self, sentence: tuple[int, int]) -> tuple[str, int, bool]:
+        """Return the hash and the count of a sentence's words, and whether it gives a clock time or a date."""
+        if sentence not in self._wordings:
+            words = _WORD.findall(text := self.text[slice(*sentence)].lower())
+            self._wordings[sentence] = text_hash(" ".join(words)), len(words), bool(_TIME.search(text))
+        return self._wordings[sentence]
+
+    def next_drug(self, mention: Mention) -> int:
+        """Return where the next drug is named, or the note's end if none is near. The rest of a combination is not one."""
+        later = self._mentions.overlapping(mention.end, mention.end + _SENTENCE_CHARS)
+        return next((m.start for m in later if m.concept == _DRUG and m.start > mention.end + 1), len(self.text))
 
     def is_left_out(self, start: int, end: int) -> bool:
         return any(first < end and start < last for first, last in self._left_out)

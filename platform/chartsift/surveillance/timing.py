@@ -10,28 +10,30 @@ _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _COUNTS = ["one", "two", "three", "four", "five", "six"]
 _LATE_ENTRY_CHARS = 1000  # how far before an event its heading may be
+_LEAD_CHARS = 50  # before a time, for the words that say whose it is
+_CLAUSE_BREAK = re.compile(r"[,;]| (?:and|then) ", re.I)
 
 
 def said_day(text: str, sentence: tuple[int, int], mention: tuple[int, int]) -> str | None:
     """Return the day that the event's sentence names, or else the day of the late entry that it is in."""
     days = [day for day in CUES["day"].finditer(text, *sentence) if _dates_the_event(day, sentence, mention)]
     heading = last_match(CUES["late_entry"], text[max(0, mention[0] - _LATE_ENTRY_CHARS) : mention[1]])
-    late_day = heading and last_match(CUES["day"], heading[0])
+    late_day = heading and (last_match(CUES["day"], heading[0]) or re.search(r"\d+-\d+$", heading[0]))
     day = _nearest(days, mention)
     if late_day and not (day and re.search(r"\d", day[0])):  # "this evening" in a late entry is that day's
         day = late_day
     return _day_codes(day[0].lower()) if day and day[0].isascii() else None
 
 
-def is_long_ago(text: str, mention: tuple[int, int]) -> bool:
-    """Tell whether the words that follow an event put it a month or more back, as in "fell last month"."""
-    return bool(CUES["long_ago"].search(re.split(r"[,;.\n]| and ", text[mention[0] : mention[1] + 30])[0]))
+def is_history(text: str, mention: tuple[int, int]) -> bool:
+    """Tell whether the words that follow an event put it long ago or before admission, as in "fell last month"."""
+    return bool(CUES["history"].search(re.split(r"[,;.\n]| and ", text[mention[0] : mention[1] + 30])[0]))
 
 
 def said_time(text: str, sentence: tuple[int, int], mention: tuple[int, int]) -> str | None:
     """Return the clock time nearest to the event in its sentence, as `15:45`. A bare 3:45 gives both that it can be."""
-    clock = _nearest(CUES["clock"].finditer(text, *sentence), mention)
-    if not clock:
+    clocks = [clock for clock in CUES["clock"].finditer(text, *sentence) if _times_the_event(clock, sentence, mention)]
+    if not (clock := _nearest(clocks, mention)):
         return None
     words, digits = clock[0].lower(), re.sub(r"\D", "", clock[0])
     hour, minute = divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
@@ -44,14 +46,25 @@ def said_time(text: str, sentence: tuple[int, int], mention: tuple[int, int]) ->
     return " ".join(f"{hour:02}:{minute:02}" for hour in hours)
 
 
+def _between(match: re.Match[str], mention: tuple[int, int]) -> str:
+    return match.string[min(match.end(), mention[1]) : max(match.start(), mention[0])]
+
+
 def _nearest(matches: Iterable[re.Match[str]], mention: tuple[int, int]) -> re.Match[str] | None:
-    return min(matches, key=lambda match: max(match.start() - mention[1], mention[0] - match.end()), default=None)
+    """Return the match with the fewest clause breaks between it and the mention, and then the fewest characters."""
+    gaps = {match: _between(match, mention) for match in matches}
+    return min(gaps, key=lambda match: (len(_CLAUSE_BREAK.findall(gaps[match])), len(gaps[match])), default=None)
+
+
+def _times_the_event(clock: re.Match[str], sentence: tuple[int, int], mention: tuple[int, int]) -> bool:
+    """Tell whether a time can be the event's own, unlike that of "MD notified at 1545"."""
+    lead = max(clock.start() - _LEAD_CHARS, sentence[0] if clock.start() < mention[0] else mention[1])
+    return not CUES["before_another_time"].search(clock.string, lead, clock.start())
 
 
 def _dates_the_event(day: re.Match[str], sentence: tuple[int, int], mention: tuple[int, int]) -> bool:
     """Tell whether a day is in the event's own clause or opens the sentence, and is no score such as 4/10."""
-    before = day.string[sentence[0] : day.start()]
-    between = day.string[min(day.end(), mention[1]) : max(day.start(), mention[0])]
+    before, between = day.string[sentence[0] : day.start()], _between(day, mention).removeprefix(", when")
     opens = len(re.findall(r"\w+", before)) <= 1 and not re.search("[,;]", before)
     if day.start() <= mention[0] and not between.strip(" '’sS"):  # as in "since Sunday's fall"
         return True
@@ -63,11 +76,14 @@ def _dates_the_event(day: re.Match[str], sentence: tuple[int, int], mention: tup
 def _day_codes(day: str) -> str:
     """Return `night`, a count of days ago, a weekday as `w1`, a date as `03-15`, or a day of the month as `m15`.
 
-    A date in numbers comes again with its day first, as `d15-03`.
+    A date in numbers comes again with its day first, as `d15-03`. `shift` is today, unless the note is written in the
+    small hours.
     """
     numbers = [int(number) for number in re.findall(r"\d+", day)]
-    if day.startswith(("today", "this", "tonight")):
+    if day in ("today", "this morning", "this am"):
         return "0"
+    if day.startswith(("this", "tonight")):
+        return "shift"
     if re.search("night|nite|noc|evening", day) and day[:3] not in _WEEKDAYS:
         return "night"
     if day.startswith("yest"):

@@ -93,11 +93,19 @@ class Vocabulary(Settings):
         """Map each high-risk ingredient to the first class that lists it. A site's classes come first."""
         return self.drug_names.classes
 
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """Return the labels that have a concept."""
+        return frozenset(concept.label for concept in self.concepts.values())
+
+    @cached_property
+    def _site_words(self) -> dict[str, re.Pattern[str]]:
+        return {name: concept.regex for name, concept in self.concepts.items() if concept.words or concept.patterns}
+
     def named_concepts(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, end and concept of each of the site's own words in a text."""
-        for name, concept in self.concepts.items():
-            if concept.words or concept.patterns:
-                yield from ((*match.span(), name) for match in concept.regex.finditer(text) if match[0])
+        for name, words in self._site_words.items():
+            yield from ((*match.span(), name) for match in words.finditer(text) if match[0])
 
 
 def read_vocabulary(site_file: Path | None = None) -> Vocabulary:

@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from chartsift.core.grouping import group_by
 from chartsift.text.patterns import compile_groups, read_data_file
 
 NARRATIVE, FORM_ITEM, STANDING_TEXT = "narrative", "form item", "standing text"
@@ -17,6 +19,8 @@ _BOX = re.compile(
     r"(?P<ticked>[\[(] ?[xX✓✔√✗•] ?[\])]|[☒☑✓✔✅]|_+[xX]_+)"
     r"|\[[ _]{0,3}\]|\([ _]{1,3}\)|[☐□✘]|(?P<blank>(?<!\w)__+(?!\w))"
 )
+# Most notes have neither of these, and they are much quicker to look for than a box or an answer.
+_BOX_MARK, _ANSWER_MARK = re.compile(r"[\[(_☒☑✓✔✅☐□✘]"), re.compile(r"[:?=)\]]|-\s|\. ?\.|…")
 _GROUP_END = re.compile(r"[\r\n]+|[.!]\s+")
 _LABEL = re.compile(r"\W{0,3}([A-Za-z][\w /&'()-]{0,40}):(?!\d)")
 _NEXT_QUESTION = re.compile(r"(?:[.;|]|\s\s|\s(?=[A-Z][a-z]))\s*+([^.;|:?]{1,80}[:?]\s*)\Z")
@@ -24,10 +28,13 @@ _ITEM_START = re.compile(r"[\r\n:;|?*•]|\.\s|\s\s\s")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _LIST_BELOW = re.compile(r"(?:[ \t]*\r?\n[ \t]*(?:[-*•·]|\d+[.)])[^\r\n]*)+|[ \t]*\r?\n[^\r\n]*")
 _BOX_MAY_FOLLOW = re.compile(r"[^\W_]\s*\Z")
+_CLAUSE_START = re.compile(r"[-:;,(•*] ?| (?=[A-Z][a-z])")
+_REASON = re.compile(r" (for|related to|r/t) ", re.I)
 _LIST = re.compile(r"\b(or|and)\b", re.I)
 _WORD = re.compile(r"[^\W_]+")
 _QUESTION_CHARS = 160  # the longest question of a form
 _OPTION_WORDS = 5  # a line's last option that is longer may have run on into narrative
+_PLAN_PARTS = ("focus", "goal", "interventions", "approach")
 _Extent = tuple[int, int]
 
 
@@ -45,7 +52,8 @@ class NoteLayout:
 
     def __init__(self, text: str, sentences: Sequence[_Extent], note_type: str | None = None) -> None:
         self._text = text
-        self._items = _apart([*_boxed_items(text), *_answered_items(text)])
+        boxed = _boxed_items(text) if _BOX_MARK.search(text) else ()
+        self._items = _apart([*boxed, *(_answered_items(text) if _ANSWER_MARK.search(text) else ())])
         self._standing = list(_standing_text(text, sentences, note_type or ""))
 
     def at(self, start: int, end: int) -> str:
@@ -57,6 +65,8 @@ class NoteLayout:
 
     def item(self, start: int, end: int) -> FormItem | None:
         """Return the form item that a span overlaps most, if any."""
+        if not self._items:
+            return None
         near = self._items[max(0, bisect_right(self._items, (start,)) - 1) : bisect_left(self._items, (end,))]
         overlapping = (item for item in near if item.end > start)
         return max(overlapping, key=lambda item: min(end, item.end) - max(start, item.start), default=None)
@@ -106,8 +116,6 @@ def _boxed_items(text: str) -> Iterator[FormItem]:
 
 def _box_groups(text: str) -> Iterator[_Extent]:
     """Yield each run of boxes that is on one line and under one question."""
-    if not _BOX.search(text):
-        return
     cuts = [0, *(edge for cut in _GROUP_END.finditer(text) for edge in cut.span()), len(text)]
     for start, end in zip(cuts[::2], cuts[1::2], strict=True):
         boxes = list(_BOX.finditer(text, start, end))
@@ -189,21 +197,30 @@ def _standing_text(text: str, sentences: Sequence[_Extent], note_type: str) -> I
     """Yield, in order, each stretch that says what to do or look for, or lists diagnoses, and tells no news."""
     by_type = bool(_CUES["standing_type"].search(note_type)) and not _CUES["meeting_type"].search(note_type)
     headings = [label[1] if (label := _LABEL.match(text, start, end)) else None for start, end in sentences]
-    is_care_plan = all(any(_CUES[part].fullmatch(h or "") for h in headings) for part in ("goal", "interventions"))
     goes_on_to = 0
-    for (start, end), heading in zip(sentences, headings, strict=True):
-        if heading:
-            in_plan = is_care_plan and any(
-                _CUES[part].fullmatch(heading) for part in ("focus", "goal", "interventions")
-            )
-            if not in_plan or goes_on_to <= end:
-                goes_on_to = _block_end(text, start, end) if in_plan else 0
+    for (start, end), heading, in_plan in zip(sentences, headings, _in_care_plan(headings), strict=True):
+        if heading and (not in_plan or goes_on_to <= end):
+            goes_on_to = _block_end(text, start, end) if in_plan else 0
         if by_type or (start < goes_on_to and (heading or not _BOX.search(text, start, end))):
             yield from _before_news(text, start, end, "news")
         elif found := _standing_part(text, start, end):
             goes_on_to = _block_end(text, start, end) if text[end - 1] == ":" else 0
             box = _BOX.search(text, *found)
             yield from _before_news(text, found[0], box.start() if box else found[1], "news", "statement")
+
+
+def _in_care_plan(headings: list[str | None]) -> list[bool]:
+    """Tell which headings are a care plan's. Each focus starts a plan, which needs a goal or an approach to be one.
+
+    A focus with only interventions is a progress note in the focus-charting style.
+    """
+    if not any(headings):
+        return [False] * len(headings)
+    parts = [next((part for part in _PLAN_PARTS if _CUES[part].fullmatch(h)), None) if h else None for h in headings]
+    numbers = list(accumulate(part == "focus" != last for last, part in pairwise([None, *parts])))
+    plans = group_by({(n, part) for n, part in zip(numbers, parts, strict=True) if part}, itemgetter(0))
+    whole = {n for n, own in plans.items() if len(own) > 1 and ((n, "goal") in own or (n, "approach") in own)}
+    return [bool(part) and n in whole for n, part in zip(numbers, parts, strict=True)]
 
 
 def _before_news(text: str, start: int, end: int, *cues: str) -> Iterator[_Extent]:
@@ -218,12 +235,14 @@ def _before_news(text: str, start: int, end: int, *cues: str) -> Iterator[_Exten
 def _standing_part(text: str, start: int, end: int) -> _Extent | None:
     """Return the part of a sentence that its own words mark as standing text."""
     sentence = text[start:end]
-    if opening := _CUES["opens_standing"].search(sentence):
-        return start + opening.start(), end
-    schedule = None if _CUES["given"].search(sentence) else _CUES["schedule"].search(sentence)
-    if schedule and (reason := _CUES["indication"].match(sentence, schedule.end() + 1)):
-        return start + reason.start(), start + reason.end()
-    return None
+    for clause in (0, *(mark.end() for mark in _CLAUSE_START.finditer(sentence))):
+        if _CUES["opens_standing"].match(sentence, clause):
+            return start + clause, end
+    schedule = _REASON.search(sentence) and _CUES["schedule"].search(sentence)
+    reason = (
+        schedule and not _CUES["given"].search(sentence) and _CUES["indication"].match(sentence, schedule.end() + 1)
+    )
+    return (start + reason.start(), start + reason.end()) if reason else None
 
 
 def _block_end(text: str, start: int, end: int) -> int:

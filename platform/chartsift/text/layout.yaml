@@ -4,7 +4,6 @@ parts:
   "yes": yes|y|present|positive|true
   "no": >-
     (none|not|no) (noted|observed|reported|present|voiced|apparent)|none|no|n/a|n|0(/10| of \d+)?|nil|never|denie[sd]|absent|neg(ative)?|false
-  clause: (?:^|(?<=[-:;,(•*])|(?<=[-:;,•*] )|(?<= )(?=(?-i:[A-Z][a-z])))
   schedule: >-
     as needed|prn|daily|nightly|[bt]id|qid|q?hs|qd|q ?\d+ ?h(ou)?r?s?|(a|per|every|each) (day|shift|morning|evening|night)|every \d+ hours|at bedtime|in the (morning|evening)|\d+ days
 
@@ -12,7 +11,7 @@ cues:
   # Forms
   answer:
     - >-
-      (?:\s?[(\[]y(es)? ?/ ?no?[)\]][:?]?|[:?]|\s?=|\s-(?=\s))\s{0,8}(<yes>|<no>)(?=[ \t]*($|[\r\n;|(*•]|[.,](?!\d))|[ \t]{2}|[ \t](?-i:[A-Z])[\w /]{0,30}:)
+      (?:\s?[(\[]y(es)? ?/ ?no?[)\]][:?]?|[:?]|\s?=|\s-(?=\s)|( ?\.){4,80}+| ?…{2,40}+)\s{0,8}(<yes>|<no>)(?=[ \t]*($|[\r\n;|(*•]|[.,](?!\d))|[ \t]{2}|[ \t](?-i:[A-Z])[\w /]{0,30}:)
   last_answer: ['(<yes>|<no>)$']
   first_answer: ['\s*(yes|y|no|n)']
   last_yes: [<yes>$]
@@ -28,16 +27,18 @@ cues:
     - today|this|shift|since|last|observation|evaluation|assessment|from|baseline
 
   # Standing text
-  standing_type: ['care ?plan|plan of care|teaching|education']
+  standing_type: ['(care|service) ?plan|plan of care|kardex|teaching|education']
   meeting_type: ['conference|meeting|review|discussion']
   focus: ['focus|problem|need']
   goal: ['goals?']
-  interventions: ['interventions?|approach(es)?']
+  interventions: ['interventions?']
+  approach: ['approach(es)?']
+  # These are tried at the start of each clause.
   opens_standing:
     # What to look for
-    - <clause>((will|to|please|pls|cont(inue)?|staff|nursing) ){0,3}(monitor|observe|watch|assess|screen)( [\w/]+){0,4}? (for|s/sx?|signs)
+    - ((will|to|please|pls|cont(inue)?|staff|nursing) ){0,3}(monitor|observe|watch|assess|screen)( [\w/]+){0,4}? (for|s/sx?|signs)
     - ^(monitoring(?=:)|(monitor|observe)(?! (\w+ed|was|is|went|shows)\b))
-    - <clause>(report (any|new|signs|s/sx?)|(notify|call|tell|alert)( [\w/]+){1,4}? (if|for any|of any)|hold (for|if))
+    - (report (any|new|signs|s/sx?)|(notify|call|tell|alert)( [\w/]+){1,4}? (if|for any|of any)|hold (for|if))
     - ^(standing orders?|indications?|parameters|precautions)( \w+)?(?=:)
     # A form's title
     - ^[\w /&-]{0,40}(?-i:Screen(ing)?|SCREEN(ING)?|Checklist|CHECKLIST)(?=( \(.{0,40}\))?$)
