@@ -226,7 +226,7 @@ def test_the_monthly_counts_agree(home):
     [(falls,)] = home.sql("select count(*) from episodes where item = 'fall' and month(occurred_on) = 3")
     assert home.sql("select falls from four_ms_months where month = '2026-03'") == [(falls,)]
     counts = dict(home.sql("select event, events from event_months where month = '2026-03'"))
-    assert (counts["fall"], counts["elopement"], counts["weight_loss"]) == (falls, 1, 0)
+    assert (counts["fall"], counts["elopement"], counts["weight_loss"]) == (falls, 1, 1)
     assert home.sql("select day(day) from resident_days where patient_id = 'late entry' and falls > 0") == [(8,)]
 
 

@@ -31,7 +31,7 @@ cues:
   clock:
     - (?<![/#.:-])(?<!since )(?<!until )(?<!room )(?<!rm )(?<!in )((1[0-2]|0?[1-9])(:?[0-5]\d)? ?[ap]\.?m|([01]?\d|2[0-3]):[0-5]\d|([01]\d|2[0-3])[0-5]\d)(?![/-]| ?(mg|ml|cc|units?)\b)
   # What happens around an event, and has a time of its own
-  before_another_time: ['(notified|told|informed|updated|paged|called(?! to)|aware|given|seen|checked|toileted|(re)?assessed)( \w+){0,2}? ?@? ?$']
+  before_another_time: ['(notified|told|informed|updated|paged|called(?! to)|aware|given|seen|checked|toileted|(re)?assessed)( \w+){0,3}? ?@? ?$']
   # Dosing
   prn: ['<prn>|(per|at|on|upon) ((his|her|their|res|resident|pt|patient)([''’]s)? )?request']
   scheduled: ['sched(uled)?|routine|around the clock|[btq]id|qhs|qd|daily|nightly|times? a day|q ?\d+ ?h\w*|every (\d+ hours|\w+ing|day|night)|(mouth|po) at (bedtime|hs)']

@@ -14,6 +14,7 @@ from chartsift.text.sections import BODY, Section, split_sections
 WORD = np.dtype([("start", "<u4"), ("end", "<u4"), *((head, "u1") for head in HEADS), ("percent", "u1")])
 _LIKELY, _SURE = 35, 50  # each word of a mention must reach the first, and one of them the second
 _GAP_WORDS = 2  # as in "found on the floor", whose small words the model may leave out
+_NEW_CLAUSE = {"and", "but", "then"}
 
 
 class Mention(NamedTuple):
@@ -89,7 +90,8 @@ class NoteReading:
         concept, between = self._words["concept"][word], self.text[self._ends[word] : self._starts[later]]
         gap = 0 if HEADS["concept"][concept] == "drug" else _GAP_WORDS
         is_plain = all(character.isalnum() or character in " -'" for character in between)
-        return bool(concept == self._words["concept"][later]) and later - word <= 1 + gap and is_plain
+        is_near = later - word <= 1 + gap and _NEW_CLAUSE.isdisjoint(between.lower().split())
+        return bool(concept == self._words["concept"][later]) and is_near and is_plain
 
 
 def _mention(start: int, end: int, words: NDArray[np.void], concept: str | None) -> Mention:
