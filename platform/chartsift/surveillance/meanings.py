@@ -213,7 +213,7 @@ class _NoteParts:
         return self._wordings[sentence]
 
     def next_drug(self, mention: Mention) -> int:
-        """Return where the next drug is named, or the note's end if none is near. The rest of a combination is not one."""
+        """Return where the next drug is named, or else the note's end. The rest of a combination is no other drug."""
         later = self._mentions.overlapping(mention.end, mention.end + _SENTENCE_CHARS)
         return next((m.start for m in later if m.concept == _DRUG and m.start > mention.end + 1), len(self.text))
 
