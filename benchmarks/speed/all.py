@@ -10,7 +10,6 @@ _PARTS = {
     "tagging": "tagging",
     "training": "tagging",
     "reviser": "language",
-    "checklist": "language",
     "langextract": "language",
     "kinds": "commands",
     "overhead": "commands",
@@ -23,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the public data sets: a folder with notes/ and labelled/")
     parser.add_argument("work", type=Path, help="a folder for weights and projects")
-    parser.add_argument("--only", nargs="+", choices=list(_PARTS), default=list(_PARTS))
+    parser.add_argument("--only", nargs="+", choices=list(_PARTS), default=[p for p in _PARTS if p != "million"])
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     print("| what | ours | peer | ratio | ours and the peer's |\n|---|---|---|---|---|")

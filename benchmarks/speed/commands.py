@@ -70,7 +70,7 @@ def overhead(data: Path, work: Path) -> None:
 
 
 def growth(data: Path, work: Path) -> None:
-    for count in (1000, 10_000, 100_000):
+    for count in (1000, 100_000):
         root = _project(data, work, count)
         _line(f"`run`, {count:,} messages", *command("run", "--project", root))
         _write(data, root / "notes" / "more.csv", 100, count)

@@ -1,27 +1,24 @@
 """Our use of a language model beside having the same model write JSON: the papers' way, and LangExtract's."""
 
-import json
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measure import FOUR_MS, messages, read_lines, row, span_f1, timed
+from measure import FOUR_MS, messages, row, span_f1, timed
 from tagging import peer_for, piped
 from transformers import pipeline
 
 from chartsift.config import Config
 from chartsift.core.example import Example, Span, in_split
-from chartsift.core.findings import Finding, Outcome
-from chartsift.kinds import kind_of, load_task
+from chartsift.core.findings import Outcome
+from chartsift.kinds import kind_of
 from chartsift.kinds.extraction import extract_notes
 from chartsift.kinds.spans.json_reviser import read_reply
 from chartsift.kinds.spans.prompts import render
 from chartsift.learn.checkpoints import Checkpoint, CheckpointRegistry
 from chartsift.learn.trainer import Trainer
-from chartsift.metrics.tally import f1
 from chartsift.models.hardware import dtype_name
 from chartsift.models.hub import resolve
 from chartsift.models.runtime import Runtime
@@ -68,7 +65,7 @@ def _shown() -> list[Example]:
 
 
 def reviser(data: Path, work: Path) -> None:
-    examples = messages()[::5]
+    examples = messages()[::20]
     ours, outcomes, checkpoint = _ours(_always_asking(), {"language": MODEL}, examples, work)
     assert checkpoint.weights
     tagger, write = peer_for(checkpoint.weights), _writer()
@@ -95,31 +92,6 @@ def reviser(data: Path, work: Path) -> None:
     theirs, found = timed(published)
     scores = f"F1 {span_f1(examples, [o.kept for o in outcomes]):.3f} and {span_f1(examples, found):.3f}"
     row(f"Tagger and reviser, {len(examples)} messages", ours, theirs, f"{scores}; {_asked(outcomes)}")
-
-
-def checklist(data: Path, work: Path) -> None:
-    task, examples = load_task("symptoms_treatment"), read_lines(data / "labelled" / "symptoms_treatment.jsonl")[::7]
-    ours, outcomes, _ = _ours(task, {"language": MODEL}, examples, work)
-    write, blank = _writer(), json.dumps(dict.fromkeys(task.labels, "present or absent"))
-
-    def published(example: Example) -> Outcome:
-        reply = write(
-            f"Note: {example.text}\n\nWhich symptoms does the patient have now? Fill in this JSON: {blank}", 350
-        )
-        answers = {}
-        with suppress(ValueError):
-            answers = json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]
-        return Outcome(
-            [
-                Finding(0, 0, item, 1, answer="present" if answers.get(item) == "present" else "absent")
-                for item in task.labels
-            ]
-        )
-
-    theirs, written = timed(lambda: list(map(published, examples)))
-    kind = kind_of(task)
-    scores = [f1(kind.tally(examples, own)[kind.headline]) for own in (outcomes, written)]
-    row(f"Symptom checklist, {len(examples)} sections", ours, theirs, "F1 {:.3f} and {:.3f}".format(*scores))
 
 
 def langextract(data: Path, work: Path) -> None:

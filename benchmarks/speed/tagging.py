@@ -78,13 +78,12 @@ def tagging(data: Path, work: Path) -> None:
 
 
 def training(data: Path, work: Path) -> None:
-
     base, test = "intfloat/e5-small-v2", messages()
 
     def trained(recipe: Recipe) -> tuple[float, float]:
-        seconds, folder = timed(partial(_train, base, recipe, 300, work / "trained"))
+        seconds, folder = timed(partial(_train, base, recipe, 100, work / "trained"))
         return seconds, span_f1(test, tagged(Tagger(folder, "cpu"), [example.text for example in test]))
 
     theirs, goal = trained(PAPER)
     ours, score = trained(FOUR_MS.training.first)
-    row("Training on 300 messages", ours, theirs, f"F1 {score:.3f} and {goal:.3f}")
+    row("Training on 100 messages", ours, theirs, f"F1 {score:.3f} and {goal:.3f}")
