@@ -21,7 +21,9 @@ from chartsift.models.tagger_training import TaggerTrainingSet, train_tagger
 from chartsift.tasks.load import starter_examples
 from chartsift.tasks.schema import Recipe
 
-PAPER = Recipe(rate=1e-5, epochs=20, min_steps=0, batch_texts=2, keep="best_recall", swap=0, word_dropout=0)
+PAPER = Recipe(
+    rate=1e-5, epochs=20, min_steps=0, batch_texts=2, keep="best_recall", swap=0, word_dropout=0, new_head_factor=1
+)
 _BATCH_SIZES = (1, 4, 16, 64)
 
 

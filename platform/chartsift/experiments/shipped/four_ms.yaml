@@ -15,8 +15,12 @@ models:
 settings:
   reviser: {mode: json}
   training:
-    first: {rate: 1e-5, epochs: 20, min_steps: 0, batch_texts: 2, keep: best_recall, swap: 0, word_dropout: 0, dropout: 0.1}
-    silver: {rate: 2e-5, epochs: 5, batch_texts: 2, keep: best_recall, swap: 0, word_dropout: 0, dropout: 0.1}
+    first:
+      {rate: 1e-5, epochs: 20, min_steps: 0, batch_texts: 2, keep: best_recall,
+       swap: 0, word_dropout: 0, dropout: 0.1, outside_weight: 1, new_head_factor: 1}
+    silver:
+      {rate: 2e-5, epochs: 5, batch_texts: 2, keep: best_recall,
+       swap: 0, word_dropout: 0, dropout: 0.1, outside_weight: 1, new_head_factor: 1}
 
 variants:
   tagger:
