@@ -12,7 +12,8 @@ _DATA = read_data_file(Path(__file__).with_suffix(".yaml"))
 _CUES = compile_groups(_DATA["cues"], {})
 _TRIGGERS = {name: compile_groups(sides, {}) for name, sides in _DATA["triggers"].items()}
 PRESENT_TIME, ALL_CLEAR = _CUES["present_time"], _CUES["all_clear"]
-_BREAK = re.compile(f";|{_CUES['breaks'].pattern}", re.IGNORECASE)
+_FULL_STOP = r"(?-i:(?<=\.)(?<![DM][rs]\.)(?<!Mrs\.) (?=[A-Z]))"  # where two sentences are read as one
+_BREAK = re.compile(f";|{_FULL_STOP}|{_CUES['breaks'].pattern}", re.IGNORECASE)
 _DENIAL_GOES_ON = re.compile(r"(?:\b(?:not|no|never|denies|if)|n['’]t) (?:\w+ )?\Z", re.IGNORECASE)
 _CLAUSE_CHARS = 250  # on each side of a mention: a review of systems denies a long list with one word
 _AFTER_WORDS = 5  # between a mention and a trigger that follows it
