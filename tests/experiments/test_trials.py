@@ -11,7 +11,7 @@ from chartsift.experiments import trials
 from chartsift.experiments.data import gather
 from chartsift.project import Project
 
-TASK = "kind: checklist\nitems: {cough: {definition: A cough, cues: [cough]}}\n"
+TASK = "kind: checklist\nitems: {cough: {definition: A cough, cues: [cough]}}\nreader: {enabled: false}\n"
 GOLD = [("Cough drops.", "absent", "train"), ("Wet cough.", "present", "train"), ("Cough sweets.", "absent", "test")]
 STUDY = "task: visit\nmodels: {language: google/flan-t5-small}\nvariants:\n  only: "
 

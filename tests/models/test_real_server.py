@@ -67,7 +67,10 @@ def test_generation_follows_a_schema_and_what_is_cut_off_fails(runtime):
 
 def test_a_task_gives_the_same_tables_through_either_back_end(url, tmp_path):
     site, shapes = Site(tmp_path), []
-    site.write("tasks/visit.yaml", 'kind: checklist\nitems:\n  cough: {definition: "A cough", cues: [cough]}\n')
+    site.write(
+        "tasks/visit.yaml",
+        'kind: checklist\nitems:\n  cough: {definition: "A cough", cues: [cough]}\nreader: {sure: 1}\n',
+    )
     site.write_notes([("a", "1", "2026-01-05", "She has a bad cough."), ("b", "2", "2026-01-06", "No cough today.")])
     for name in ("server:llama", SMALL):
         servers = f'[models.servers.llama]\nurl = "{url}"\nmodel = "small"\n'

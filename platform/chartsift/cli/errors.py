@@ -10,8 +10,8 @@ from chartsift.cli.run import bring_up_to_date
 from chartsift.core.errors import UserError
 from chartsift.core.example import in_split
 from chartsift.kinds import kind_of
+from chartsift.kinds.checklist.answerer import checkpoint_answerer
 from chartsift.kinds.checklist.error_themes import error_report
-from chartsift.kinds.checklist.reader import checkpoint_reader
 from chartsift.labels.split import training_part
 from chartsift.pipeline.stored import champion_of, stored_gold
 
@@ -33,7 +33,7 @@ def errors(
     champion = champion_of(project, task)
     if gold.task.item_options.keys() != champion.card.task.item_options.keys():
         raise UserError(f"The pinned version of `{task}` has other items than its task file. Clear the pin.")
-    report = error_report(checkpoint_reader(champion, project.runtime), training, validation, themes)
+    report = error_report(checkpoint_answerer(champion, project.runtime), training, validation, themes)
     if as_json:
         print_json({"task": task, **report})
     else:

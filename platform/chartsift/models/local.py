@@ -38,9 +38,14 @@ class LocalModel:
         self._t5 = config.get("model_type") == "t5"
         self._gated_gelu = self._t5 and config.get("feed_forward_proj") == "gated-gelu"
         self._context = int(config.get("max_position_embeddings") or config.get("n_positions") or 512)
-        self._key = f"{weights.revision} {device} {dtype_name(device)} {four_bit}"
-        if adapter:
-            self._key += "".join(f" {file_hash(adapter / name)}" for name in ADAPTER_FILES)
+        self._adapter_hashes = "".join(f" {file_hash(adapter / name)}" for name in ADAPTER_FILES) if adapter else ""
+
+    @cached_property
+    def _key(self) -> str:
+        """Name the model in the call cache. This imports torch, so it waits for the first call."""
+        return (
+            f"{self._weights.revision} {self._device} {dtype_name(self._device)} {self._four_bit}{self._adapter_hashes}"
+        )
 
     def choose(self, questions: Sequence[Question]) -> list[NDArray[np.float32] | None]:
         calls = [[self._readable(q.prompt), q.options] for q in questions]

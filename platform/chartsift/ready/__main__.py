@@ -4,6 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
+from chartsift.kinds.checklist.fit_weights import fit_weights
 from chartsift.models.shipped import SHIPPED
 from chartsift.ready.care_model import build_care_model
 from chartsift.ready.opqrst_model import build_opqrst_model
@@ -23,6 +24,8 @@ def main() -> None:
     logging.getLogger("chartsift").setLevel(logging.INFO)
     if options.only != "opqrst":
         build_care_model(options.data, options.homes, options.work, options.to)
+        if options.to == SHIPPED:  # the checklists' weights rest on the shipped reader
+            fit_weights()
     if options.only != "four_ms":
         build_opqrst_model(options.data, options.work, options.to)
 

@@ -5,19 +5,25 @@ import zlib
 import numpy as np
 
 from chartsift.kinds import load_task
-from chartsift.kinds.checklist.reader import Reader
+from chartsift.kinds.checklist.answerer import Answerer
 from chartsift.kinds.checklist.schema import ChecklistTask
+from chartsift.kinds.checklist.screen import Screen
+from chartsift.models.heads import COLUMNS, HEADS, WIDTH
+from chartsift.models.reader import WordMeanings
+from chartsift.text.words import word_extents
 
 ITEMS = {"cough": {"definition": "A cough", "cues": ["cough"]}, "rash": {"definition": "A rash", "cues": ["rash"]}}
 GRADES = ["not_mentioned", "mild", "severe"]
 
 
 def make_task(**changes):
-    return ChecklistTask.model_validate({"name": "site", "kind": "checklist", "items": ITEMS, **changes})
+    """The small reader is off unless `reader` is given, so that the rules and a scripted model decide."""
+    task = {"name": "site", "kind": "checklist", "items": ITEMS, "reader": {"enabled": False}}
+    return ChecklistTask.model_validate(task | changes)
 
 
 def builtin(name):
-    return load_task(name)
+    return load_task(name).without_reader()
 
 
 class WordRetriever:
@@ -43,6 +49,19 @@ class Scripted:
         return [self.reply for _ in requests]
 
 
-def make_reader(task, model=None, mention=None):
+class ScriptedReader:
+    """Gives every word one assertion, and no concept."""
+
+    def __init__(self, assertion):
+        self.assertion, self.texts = assertion, []
+
+    def read(self, texts, headings, owners):
+        self.texts += texts
+        row = np.zeros(WIDTH, np.float32)
+        row[COLUMNS["assertion"].start + HEADS["assertion"].index(self.assertion)] = 1
+        return [WordMeanings(words, np.tile(row, (len(words), 1))) for words in map(word_extents, texts)]
+
+
+def make_answerer(task, model=None, mention=None, reader=None):
     model = model or Scripted()
-    return Reader(task, WordRetriever(), model, mention or model)
+    return Answerer(task, WordRetriever(), model, mention or model, Screen(lambda: reader))

@@ -1,16 +1,16 @@
 from dataclasses import replace
 
 import pytest
-from kinds.checklist.checklist_parts import Scripted, builtin, make_reader, make_task
+from kinds.checklist.checklist_parts import Scripted, builtin, make_answerer, make_task
 
 from chartsift.config import default_config
 from chartsift.core.example import Example, Span
 from chartsift.core.findings import Finding, Outcome, Unit
 from chartsift.kinds import kind_of
 from chartsift.kinds.base import Kind
+from chartsift.kinds.checklist.answerer import answerer_for
 from chartsift.kinds.checklist.error_themes import find_themes, measure_rule, never_found
 from chartsift.kinds.checklist.kind import ChecklistKind
-from chartsift.kinds.checklist.reader import reader_for
 from chartsift.kinds.checklist.scoring import tally_answers
 from chartsift.kinds.checklist.teacher import label_with_teacher, suspect_answers
 from chartsift.kinds.checklist.tuning import training_items_of, with_shots
@@ -45,20 +45,20 @@ def test_scores_by_scheme_level_facility_and_leniency():
 
 
 def test_a_sections_gold_is_scored_on_that_section():
-    reader, text = make_reader(make_task()), "HPI: Feels well.\n\nASSESSMENT: Cough."
-    whole = reader.read_examples([Example("1", text)])
-    tally = tally_answers(reader.task, [Example("1", text, answers={"cough": "absent"}, section="hpi")], whole)
+    answerer, text = make_answerer(make_task()), "HPI: Feels well.\n\nASSESSMENT: Cough."
+    whole = answerer.read_examples([Example("1", text)])
+    tally = tally_answers(answerer.task, [Example("1", text, answers={"cough": "absent"}, section="hpi")], whole)
     assert tally[Measure("answer/section")].sum() == 0
 
 
 def test_drills_are_the_served_prompts_and_say_no_more_than_the_gold():
     model, text = Scripted(), "Cough on Monday. Cough today."
-    reader = make_reader(make_task(), model)
-    reader.read_examples([Example("1", text)])
+    answerer = make_answerer(make_task(), model)
+    answerer.read_examples([Example("1", text)])
 
     def drills(answer, spans=()):
         return [
-            (d.questions, d.answer) for d in training_items_of(reader, [Example("1", text, spans, {"cough": answer})])
+            (d.questions, d.answer) for d in training_items_of(answerer, [Example("1", text, spans, {"cough": answer})])
         ]
 
     first, second = model.asked
@@ -70,13 +70,13 @@ def test_drills_are_the_served_prompts_and_say_no_more_than_the_gold():
 def test_silver_labels_are_sure_and_in_ratio():
     teacher = Scripted(lambda question: [0.1, 0.9] if "have a cough" in question.prompt else [0.3, 0.7])
     pool = [Example(str(n), f"Cough and rash, day {n}.") for n in range(9)]
-    silver = label_with_teacher(make_reader(make_task(weighing=ALONE, silver={"ratio": 2}), teacher), pool, 2)
+    silver = label_with_teacher(make_answerer(make_task(weighing=ALONE, silver={"ratio": 2}), teacher), pool, 2)
     assert [example.answers for example in silver.examples] == [{"cough": "present"}] * 4
     assert silver.funnel == {"passages": 9, "read": 4, "kept": 4}
 
 
 def test_a_label_is_suspect_only_if_every_reader_is_against_it():
-    yes, no = (make_reader(make_task(weighing=ALONE), Scripted(lambda _, p=p: [1 - p, p])) for p in (0.9, 0.1))
+    yes, no = (make_answerer(make_task(weighing=ALONE), Scripted(lambda _, p=p: [1 - p, p])) for p in (0.9, 0.1))
     gold = [Example("1", "Cough.", answers={"cough": "absent"})]
     assert [item.suggestion for item in suspect_answers([yes, yes], gold)] == ["cough=present"]
     assert list(suspect_answers([yes, no], gold)) == []
@@ -93,11 +93,11 @@ def test_errors_become_a_rule_that_can_be_measured():
         "Hacks.": "present",
     }
     gold = [Example(text, text, answers={"cough": answer}) for text, answer in texts.items()]
-    reader = make_reader(make_task(weighing=ALONE), Scripted(obedient))
-    (theme,) = find_themes(reader, gold)
+    answerer = make_answerer(make_task(weighing=ALONE), Scripted(obedient))
+    (theme,) = find_themes(answerer, gold)
     assert (len(theme.cases), theme.rule.key) == (2, "exclude")
-    assert measure_rule(reader, theme.rule, gold).gain == pytest.approx(2 / 3 - 2 / 5)
-    assert never_found(reader, gold) == [("Hacks.", "cough")]
+    assert measure_rule(answerer, theme.rule, gold).gain == pytest.approx(2 / 3 - 2 / 5)
+    assert never_found(answerer, gold) == [("Hacks.", "cough")]
 
 
 def test_an_adapter_learns_resumes_and_has_its_own_cache_entries(tmp_path, monkeypatch):
@@ -131,7 +131,7 @@ def test_an_adapter_learns_resumes_and_has_its_own_cache_entries(tmp_path, monke
     assert not list(tmp_path.glob(".resume*"))
 
     units = [Unit(example.text) for example in gold]
-    before = reader_for(task, runtime).read(units)
+    before = answerer_for(task, runtime).read(units)
     models = {role: ModelRevision(name=name, revision="") for role, name in kind.models(runtime.settings, True).items()}
     checkpoint = Checkpoint(ModelCard.model_construct(task=task, models=models), tmp_path, tmp_path / "adapter")
     kind.fit(checkpoint, Fitting(gold, [], [], None), runtime)
@@ -199,6 +199,6 @@ def test_worked_examples_fill_the_prompt_and_no_more(characters, shots):
     strategy = {"read": "section", "examples": "random", "prompt_characters": characters}
     gold = [Example(str(n), f"Day {n}. " + "Coughs a lot. " * 60, answers={"cough": "present"}) for n in range(8)]
     model = Scripted()
-    with_shots(make_reader(make_task(strategy=strategy), model), gold[1:]).read([Unit(gold[0].text, "0")])
+    with_shots(make_answerer(make_task(strategy=strategy), model), gold[1:]).read([Unit(gold[0].text, "0")])
     prompt = model.asked[-2].prompt
     assert len(prompt) <= characters and prompt.count("Day ") == shots + 1

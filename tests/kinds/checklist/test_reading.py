@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from kinds.checklist.checklist_parts import GRADES, Scripted, builtin, make_reader, make_task
+from kinds.checklist.checklist_parts import GRADES, Scripted, builtin, make_answerer, make_task
 from pydantic import ValidationError
 
 from chartsift.core.example import Example
@@ -11,12 +11,12 @@ from chartsift.kinds.checklist.roll_up import note_answers, note_findings, roll_
 from chartsift.kinds.checklist.tuning import with_shots
 
 
-def read(reader, text):
-    return reader.read_examples([Example("new", text)])[0]
+def read(answerer, text):
+    return answerer.read_examples([Example("new", text)])[0]
 
 
 def answers(task, text, *models):
-    return note_answers(task, read(make_reader(task, *models), text).findings)
+    return note_answers(task, read(make_answerer(task, *models), text).findings)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,16 @@ def test_only_the_patients_current_findings_are_present(text, expected):
         ("mobility", "Walks without a cane.", "walking", "unimpaired"),
         ("mobility", "Advised to walk daily.", "walking", "not_mentioned"),
         ("mobility", "He fell asleep.", "body_position", "not_mentioned"),
+        ("mobility", "Walks without pain.", "walking", "unimpaired"),
+        ("mobility", "No chest pain when walking.", "walking", "not_mentioned"),
+        ("mobility", "He transfers independently but needs help to ambulate.", "body_position", "unimpaired"),
+        ("mobility", "Walks a mile but is limited by her knees.", "walking", "impaired"),
+        ("mobility", "Gait is within normal limits.", "walking", "unimpaired"),
+        ("mobility", "The hematocrit, which was 31, later fell to 25.", "body_position", "not_mentioned"),
+        ("mobility", "Seen for ground-level fall.", "body_position", "impaired"),
+        ("mobility", "Coord/Station/Gait: not tested.", "body_position", "not_mentioned"),
+        ("symptoms_treatment", "She presents with a history of nausea.", "nausea", "present"),
+        ("symptoms_treatment", "Allergies: codeine, with nausea.", "nausea", "absent"),
         ("symptoms_treatment", "She has no appetite.", "appetite_loss", "present"),
         ("symptoms_prediagnosis", "Stools are greasy.", "steatorrhea", "present"),
         ("radiology", "New hepatic metastases.", "status", "progression"),
@@ -69,9 +79,33 @@ def test_built_in_tasks(task, text, item, expected):
     assert answers(builtin(task), text)[item] == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("There is a mass in the liver.", {"indeterminate_liver"}),
+        ("There is a mass in the liver. This is a hemangioma.", set()),
+        ("There is a mass in the liver. This is a metastasis.", {"cancer_liver"}),
+        ("No ascites. This mass in the liver may represent a metastasis.", {"indeterminate_liver"}),
+        ("FINDINGS: A mass in the liver.\n\nIMPRESSION: Hepatic metastasis.", {"cancer_liver"}),
+        ("Mediastinal adenopathy.", {"indeterminate_lymph_nodes"}),
+        ("HISTORY: Lung cancer.\n\nFINDINGS: Mediastinal adenopathy.", {"cancer_lungs", "cancer_lymph_nodes"}),
+        ("The pancreatic tumor abuts the stomach and displaces the left kidney.", {"cancer_pancreas"}),
+        ("A lung mass, without rib destruction, highly suggestive of carcinoma.", {"cancer_lungs"}),
+        ("The spleen is normal, but there are liver metastases.", {"cancer_liver"}),
+    ],
+)
+def test_an_organs_finding_is_read_with_the_rest_of_its_report(text, expected):
+    assert {item for item, said in answers(builtin("radiology"), text).items() if said == "present"} == expected
+
+
+def test_one_reports_cancer_does_not_explain_anothers_finding():
+    task, reports = builtin("radiology"), [Example("same id", "Lung cancer."), Example("same id", "Hilar adenopathy.")]
+    assert note_answers(task, make_answerer(task).read_examples(reports)[1].findings)["cancer_lymph_nodes"] == "absent"
+
+
 def test_evidence_is_the_affirmed_sentence_in_the_notes_offsets():
     task, text = make_task(), "HPI: Room 🙂.\r\nNo cough Monday.\r\n\r\nPLAN: Has a cough today."
-    found = note_findings(task, read(make_reader(task), text).findings)
+    found = note_findings(task, read(make_answerer(task), text).findings)
     assert text[found["cough"].start : found["cough"].end] == "PLAN: Has a cough today."
     assert found["rash"].start == found["rash"].end
 
@@ -89,7 +123,7 @@ def test_a_task_without_cues_finds_sentences_by_meaning():
 
 def test_other_sections_are_skipped_and_a_failed_call_is_no_answer():
     units = [Unit("cough", "1", "exam"), Unit("cough", "1", "body"), Unit("Well.", "1", "hpi")]
-    outcomes = make_reader(make_task(sections=["hpi"]), Scripted(lambda _: None)).read(units)
+    outcomes = make_answerer(make_task(sections=["hpi"]), Scripted(lambda _: None)).read(units)
     assert [outcome.status for outcome in outcomes] == ["skipped", "failed", "ok"]
 
 
@@ -107,7 +141,7 @@ def test_other_sections_are_skipped_and_a_failed_call_is_no_answer():
 )
 def test_mapped_replies(reply, expected):
     task = make_task(strategy={"read": "section", "form": "mapped"})
-    outcome = read(make_reader(task, Scripted(reply=reply)), "Red skin.")
+    outcome = read(make_answerer(task, Scripted(reply=reply)), "Red skin.")
     assert [finding.answer for finding in outcome.findings] == expected
     assert outcome.status == ("ok" if expected else "failed")
 
@@ -135,7 +169,7 @@ def test_shots_are_picked_by_the_strategy_and_never_from_the_same_note(how, show
     ]
     model = Scripted()
     read(
-        with_shots(make_reader(make_task(strategy={"examples": how, "shots": 1}), model), labelled),
+        with_shots(make_answerer(make_task(strategy={"examples": how, "shots": 1}), model), labelled),
         "Dry cough at noon.",
     )
     assert [example.text for example in labelled if example.text in model.asked[-1].prompt] == [shown]
@@ -161,6 +195,8 @@ def test_note_types_and_window():
         ({"sections": ["hip"]}, "Use one of"),
         ({"options": ["a", "a"]}, "once"),
         ({"signs": {"present": ["("]}}, "Mend the expression"),
+        ({"false_signs": {"severe": ["x"]}}, "Use one of"),
+        ({"items": {"a": {"definition": "A", "weak_signs_need": ["b*"]}}}, "matches no item"),
         ({"strategy": {"form": "mapped"}}, "read: section"),
         ({"window": {"first_day": 1, "last_day": 0}}, "is after"),
     ],

@@ -7,9 +7,9 @@ from math import ceil
 from typing import Any, Literal, NamedTuple
 
 from chartsift.core.example import Example
+from chartsift.kinds.checklist.answerer import Answerer, answerer_for
 from chartsift.kinds.checklist.few_shot import clusters
 from chartsift.kinds.checklist.prompts import ItemText, render, subject
-from chartsift.kinds.checklist.reader import Reader, reader_for
 from chartsift.kinds.checklist.schema import ChecklistTask
 from chartsift.kinds.checklist.scoring import headline, tally_answers
 from chartsift.kinds.checklist.tuning import judged_shots
@@ -41,7 +41,7 @@ class Theme(NamedTuple):
 
 
 def error_report(
-    reader: Reader, training: Sequence[Example], validation: Sequence[Example], most: int
+    answerer: Answerer, training: Sequence[Example], validation: Sequence[Example], most: int
 ) -> dict[str, Any]:
     """Report the largest themes and the labels that no cue finds. Without validation labels, no rule has an effect."""
     themes = [
@@ -51,11 +51,11 @@ def error_report(
             "errors": len(theme.cases),
             "sentences": [case.text for case in theme.cases[:_SENTENCES_SHOWN]],
             "rule": theme.rule._asdict(),
-            "effect": measure_rule(reader, theme.rule, validation)._asdict() if validation else None,
+            "effect": measure_rule(answerer, theme.rule, validation)._asdict() if validation else None,
         }
-        for theme in find_themes(reader, training)[:most]
+        for theme in find_themes(answerer, training)[:most]
     ]
-    unfound = [{"note_id": note_id, "item": item} for note_id, item in never_found(reader, training)]
+    unfound = [{"note_id": note_id, "item": item} for note_id, item in never_found(answerer, training)]
     return {"validation": len(validation), "themes": themes, "never_found": unfound}
 
 
@@ -65,35 +65,35 @@ def with_error_rules(task: Task, training: Sequence[Example], most: int, runtime
     The errors on `training` are grouped into themes, and each of the `most` largest themes gives one rule.
     """
     checklist = ChecklistTask.model_validate(task)
-    for theme in find_themes(reader_for(checklist, runtime), training)[:most]:
+    for theme in find_themes(answerer_for(checklist, runtime), training)[:most]:
         checklist = with_rule(checklist, theme.rule)
     return checklist
 
 
-def find_themes(reader: Reader, training: Sequence[Example]) -> list[Theme]:
+def find_themes(answerer: Answerer, training: Sequence[Example]) -> list[Theme]:
     """Cluster the training errors, largest theme first, and draft a rule from the words that set each apart."""
     errors: dict[tuple[str, str, str], list[ItemText]] = defaultdict(list)
     right: dict[str, Counter[str]] = defaultdict(Counter)
-    for (case, gold), said in judged_shots(reader, training):
+    for (case, gold), said in judged_shots(answerer, training):
         if said == gold:
             right[case.item].update(_words(case.text))
         else:
             errors[case.item, gold, said].append(case)
     themes = []
     for (item, gold, said), cases in errors.items():
-        for group in clusters([case.text for case in cases], ceil(len(cases) / _ERRORS_A_THEME), reader.retriever):
+        for group in clusters([case.text for case in cases], ceil(len(cases) / _ERRORS_A_THEME), answerer.retriever):
             members = [cases[index] for index in group]
-            themes.append(Theme(gold, said, members, _draft(reader.task, members, gold, right[item])))
+            themes.append(Theme(gold, said, members, _draft(answerer.task, members, gold, right[item])))
     return sorted(themes, key=lambda theme: -len(theme.cases))
 
 
-def never_found(reader: Reader, examples: Sequence[Example]) -> list[tuple[str, str]]:
+def never_found(answerer: Answerer, examples: Sequence[Example]) -> list[tuple[str, str]]:
     """Return the note ids and items that have a positive label and no candidate sentence, and so need a cue."""
     return [
         (example.note_id, item)
-        for example, found in zip(examples, reader.evidence_of(examples), strict=True)
+        for example, found in zip(examples, answerer.evidence_of(examples), strict=True)
         for item, answer in example.answers.items()
-        if answer != reader.task.options_of(item)[0] and all(span.label != item for span, _ in found)
+        if answer != answerer.task.options_of(item)[0] and all(span.label != item for span, _ in found)
     ]
 
 
@@ -104,14 +104,16 @@ def with_rule(task: ChecklistTask, rule: PromptRule) -> ChecklistTask:
     return task.model_copy(update={"items": task.items | {rule.item: changed}})
 
 
-def measure_rule(reader: Reader, rule: PromptRule, validation: Sequence[Example]) -> Difference:
+def measure_rule(answerer: Answerer, rule: PromptRule, validation: Sequence[Example]) -> Difference:
     """Return the gain in headline F1 that a rule brings. `validation` must hold at least one example."""
 
     def counts(task: ChecklistTask) -> Counts:
-        outcomes = replace(reader, task=task).read_examples(validation)
+        outcomes = replace(answerer, task=task).read_examples(validation)
         return tally_answers(task, validation, outcomes)[headline(task)]
 
-    return paired(counts(with_rule(reader.task, rule)), counts(reader.task), [example.group for example in validation])
+    return paired(
+        counts(with_rule(answerer.task, rule)), counts(answerer.task), [example.group for example in validation]
+    )
 
 
 def _draft(task: ChecklistTask, cases: Sequence[ItemText], gold: str, right: Counter[str]) -> PromptRule:

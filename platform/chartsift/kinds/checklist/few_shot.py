@@ -10,7 +10,7 @@ from chartsift.core.grouping import group_by
 from chartsift.core.hashing import unit_hash
 from chartsift.kinds.checklist.prompts import ItemText, Shot, questions_about
 from chartsift.kinds.checklist.schema import ChecklistTask
-from chartsift.models.retriever import Retriever
+from chartsift.models.retriever import Embedder
 
 SHOTS_FILE = "shots.json"
 
@@ -23,7 +23,7 @@ def load_shots(folder: Path) -> list[Shot]:
     return [Shot(ItemText(*case), answer) for case, answer in read_json(folder / SHOTS_FILE, [])]
 
 
-def clusters(texts: Sequence[str], count: int, retriever: Retriever) -> list[list[int]]:
+def clusters(texts: Sequence[str], count: int, retriever: Embedder) -> list[list[int]]:
     """Group texts by k-means, the largest group first, each with the index of its most central text first."""
     from sklearn.cluster import KMeans
 
@@ -35,7 +35,7 @@ def clusters(texts: Sequence[str], count: int, retriever: Retriever) -> list[lis
 
 
 def pick_shots(
-    task: ChecklistTask, bank: Sequence[Shot], cases: Sequence[ItemText], retriever: Retriever
+    task: ChecklistTask, bank: Sequence[Shot], cases: Sequence[ItemText], retriever: Embedder
 ) -> list[list[Shot]]:
     """Pick each case's worked examples: of its item, as many as fit, and never from its own note or text."""
     picked: list[list[Shot]] = [[] for _ in cases]

@@ -1,4 +1,4 @@
-"""The `checklist` kind: cues and embeddings find sentences, and a language model chooses among an item's options."""
+"""The `checklist` kind: cues and embeddings find sentences, and the reader or a language model chooses an option."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,10 +11,11 @@ from chartsift.core.findings import Candidate, Finding, Outcome, Unit
 from chartsift.core.review_item import ReviewItem
 from chartsift.kinds.base import Kind, RevisedPool, SilverLabels, describe_adapter
 from chartsift.kinds.checklist import few_shot, note_filter, scoring, search, teacher
+from chartsift.kinds.checklist.answerer import Answerer, answerer_for, as_served, checkpoint_answerer
 from chartsift.kinds.checklist.prompts import PROMPTS
-from chartsift.kinds.checklist.reader import checkpoint_reader, reader_for
 from chartsift.kinds.checklist.roll_up import note_answers, note_findings
 from chartsift.kinds.checklist.schema import ChecklistTask
+from chartsift.kinds.checklist.screen import screen_revision
 from chartsift.kinds.checklist.tuning import train_adapter, with_shots
 from chartsift.learn.checkpoints import Checkpoint
 from chartsift.learn.trainable import Fitting, Fold, Phase
@@ -26,7 +27,7 @@ from chartsift.models.server_settings import is_served
 from chartsift.models.settings import ModelSettings
 from chartsift.tasks.schema import AdapterRecipe
 
-_NOT_IN_PROMPTS = {"description", "note_types", "window", "roll_up", "scores", "silver", "training"}
+_NOT_IN_PROMPTS = {"description", "note_types", "window", "roll_up", "scores", "silver", "training", "reader"}
 _CUED_DOUBT = 0.25
 
 
@@ -61,25 +62,27 @@ class ChecklistKind(Kind[ChecklistTask]):
         return [tasks, PROMPTS, recipe, settings.four_bit, resolve(settings.retriever).revision]
 
     def fitting_key(self) -> object:
+        if self.task.uses_reader:
+            return screen_revision(self.task.name)
         return self.task.strategy.examples != "none" and PROMPTS  # the model's answers pick the worked examples
 
     def train(self, start: Path, phase: Phase, tuning: Sequence[Example], folder: Path, runtime: Runtime) -> None:
         train_adapter(self._training_sets(phase), self._recipe(phase), start, folder, runtime)
 
     def fit(self, checkpoint: Checkpoint, fitting: Fitting, runtime: Runtime) -> None:
-        few_shot.save_shots(with_shots(reader_for(self.task, runtime), fitting.exemplars).shots, checkpoint.folder)
+        few_shot.save_shots(with_shots(answerer_for(self.task, runtime), fitting.exemplars).shots, checkpoint.folder)
 
     def skipped_notes(self, notes: pl.LazyFrame, index_dates: pl.DataFrame) -> dict[str, str]:
         return note_filter.skipped_notes(self.task, notes, index_dates)
 
     def propose(self, checkpoint: Checkpoint, units: Sequence[Unit], runtime: Runtime) -> list[list[Candidate]]:
         retriever = runtime.retriever(**checkpoint.card.models["retriever"].model_dump())
-        return search.find_evidence(self.task, units, retriever)
+        return search.find_evidence(as_served(self.task, checkpoint.weights), units, retriever)
 
     def revise(
         self, checkpoint: Checkpoint, units: Sequence[Unit], candidates: Sequence[list[Candidate]], runtime: Runtime
     ) -> list[Outcome]:
-        return checkpoint_reader(checkpoint, runtime).read(units, candidates)
+        return checkpoint_answerer(checkpoint, runtime).read(units, candidates)
 
     def unrevised(self, checkpoint: Checkpoint, candidates: Sequence[list[Candidate]]) -> list[Outcome]:
         """Answer as a keyword search would: any cue gives its item's last option."""
@@ -123,15 +126,15 @@ class ChecklistKind(Kind[ChecklistTask]):
         return len({candidate.label for candidate in candidates} - cued) + _CUED_DOUBT * len(cued)
 
     def suspects(self, fold: Fold, runtime: Runtime) -> list[ReviewItem]:
-        tuned = with_shots(reader_for(self.task, runtime, adapter=fold.weights), fold.seen)
-        readers = [tuned, reader_for(self.task, runtime, runtime.settings.teacher)]
-        return list(teacher.suspect_answers(readers, fold.unseen))
+        tuned = with_shots(answerer_for(self.task, runtime, adapter=fold.weights), fold.seen)
+        answerers = [tuned, self._teacher(runtime)]
+        return list(teacher.suspect_answers(answerers, fold.unseen))
 
     def label_silver(self, checkpoint: Checkpoint, pool: RevisedPool, runtime: Runtime) -> SilverLabels:
         if is_served(checkpoint.card.models["base"].name):
             return SilverLabels([], [], {"passages": len(pool.passages), "served_model_is_not_trained": 1})
         gold = sum(data.examples for data in checkpoint.card.data if data.name == "gold")
-        return teacher.label_with_teacher(reader_for(self.task, runtime, runtime.settings.teacher), pool.passages, gold)
+        return teacher.label_with_teacher(self._teacher(runtime), pool.passages, gold)
 
     def describe_weights(self, checkpoint: Checkpoint) -> str:
         return describe_adapter(checkpoint)
@@ -140,6 +143,9 @@ class ChecklistKind(Kind[ChecklistTask]):
         if shots := few_shot.load_shots(folder):
             ids = {example.note_id for example in others}
             few_shot.save_shots([shot for shot in shots if shot.case.owner in ids], folder)
+
+    def _teacher(self, runtime: Runtime) -> Answerer:
+        return answerer_for(self.task.without_reader(), runtime, runtime.settings.teacher)
 
     def _training_sets(self, phase: Phase) -> list[tuple[ChecklistTask, Sequence[Example]]]:
         """Return each task that the adapter learns, with its examples, in the order of their names."""

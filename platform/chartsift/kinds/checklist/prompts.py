@@ -23,6 +23,8 @@ class ItemText(NamedTuple):
     section: str = BODY
     owner: str = ""  # the note's id
     taken_back: bool = False  # whether its section goes on to say that the finding is over
+    weak_signs_count: bool = True  # whether the rest of its note lets them
+    left_out_later: bool = False  # whether its note's impression or plan comes later and does not bear it out
 
 
 class Shot(NamedTuple):

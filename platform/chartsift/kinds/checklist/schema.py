@@ -45,6 +45,10 @@ class ChecklistItem(Label):
     patterns: Patterns = ()  # regular expressions, for what cues cannot say
     unless: Patterns = ()  # false friends: a cue inside one of these does not count
     signs: dict[Words, Patterns] = Field(default_factory=dict)  # by option: what points to it, in a cue's clause
+    false_signs: dict[Words, Patterns] = Field(default_factory=dict)  # by option: a sign inside one does not count
+    weak_signs: dict[Words, Patterns] = Field(default_factory=dict)  # by option: they count where no sign is found
+    weak_signs_need: tuple[Words, ...] = ()  # items, of which the note must have one for weak signs to count
+    weak_signs_unless: tuple[Words, ...] = ()  # items, of which the note must have none
     needs_sign: bool = False  # whether a cue without a sign says nothing, like an organ's name
     include: tuple[Words, ...] = ()  # rules in plain words, added to the prompt
     exclude: tuple[Words, ...] = ()
@@ -64,6 +68,15 @@ class Weighing(Settings):
     words: float = Field(default=4, ge=0)  # for what cues, signs and their context say
     no_cue: float = Field(default=3, ge=0)  # against a sentence that has none of the item's cues
     by_meaning: float = Field(default=1, ge=0)  # the same, for an item that has only its name to go by
+
+
+class Screening(Settings):
+    """The `reader` key: whether the small reader weighs sentences, and when it spares the language model."""
+
+    enabled: bool = True
+    sure: Probability = 0.7  # a sentence whose likeliest option has more than this is settled
+    model_weight: float = Field(default=0.5, ge=0)  # of the language model's log odds, where the reader gave its own
+    cues_only: bool = False  # whether an item that has cues does without the sentences that are found by meaning
 
 
 class Strategy(Settings):
@@ -94,7 +107,7 @@ class RollUp(Settings):
     patient: RollUpRule = "highest"
 
 
-class Window(Settings):
+class DayWindow(Settings):
     """The `window` key: the days around a patient's index date to read, both ends included. Negative is before."""
 
     first_day: int | None = None
@@ -136,17 +149,21 @@ class ChecklistTask(SectionFilter, Task):
     items: dict[Name, ChecklistItem] = Field(min_length=1)
     wording: dict[Words, Words] = Field(default_factory=dict)
     signs: dict[Words, Patterns] = Field(default_factory=dict)  # for every item, beside its own
+    false_signs: dict[Words, Patterns] = Field(default_factory=dict)
+    unless: Patterns = ()
+    continues: Patterns = ()  # a sentence that starts with one of these is read with the one before it
     sign_reach: Literal["clause", "sentence"] = "clause"  # how far after its cue a sign may stand
     denied_sign: Words | None = None  # the option that a denied sign points to: "no trouble walking"
     ignore: tuple[Context, ...] = ("denied", "past", "resolved", "hypothetical", "family")
     include: tuple[Words, ...] = ()
     exclude: tuple[Words, ...] = ()
     note_types: tuple[Words, ...] = ()
-    window: Window | None = None
+    window: DayWindow | None = None
     roll_up: RollUp = RollUp()
     scores: dict[Name, Scheme] = Field(default={"answer": Scheme()}, min_length=1)  # the first picks the champion
     search: Search = Search()
     weighing: Weighing = Weighing()
+    reader: Screening = Screening()
     strategy: Strategy = Strategy()
     training: AdapterTraining = AdapterTraining()
     silver: ChecklistSilver = ChecklistSilver()
@@ -164,6 +181,16 @@ class ChecklistTask(SectionFilter, Task):
     def reads_index_dates(self) -> bool:
         return self.window is not None
 
+    @property
+    def uses_reader(self) -> bool:
+        """Tell whether the small reader takes part. The published strategies are the language model's alone."""
+        is_plain = (self.strategy.read, self.strategy.steps, self.strategy.examples) == ("sentences", "one", "none")
+        return self.reader.enabled and is_plain and self.weighing.words > 0
+
+    def without_reader(self) -> Self:
+        """Return the task as a tuned or a teaching model answers it, which is by reading every candidate itself."""
+        return self.model_copy(update={"reader": Screening(enabled=False)})
+
     def options_of(self, item: str) -> tuple[str, ...]:
         return self.items[item].options or self.options
 
@@ -173,12 +200,18 @@ class ChecklistTask(SectionFilter, Task):
         named: list[tuple[str, Iterable[str], list[str]]] = [
             ("wording", self.wording, every),
             ("signs", self.signs, every),
+            ("false_signs", self.false_signs, every),
             ("denied_sign", [self.denied_sign] if self.denied_sign else [], every),
             *((f"scores.{name}", [*s.positive, *s.among], every) for name, s in self.scores.items()),
-            *((f"items.{n}", [*i.signs, *i.wording], list(self.options_of(n))) for n, i in self.items.items()),
         ]
-        for key, given, known in named:
-            if unknown := [name for name in given if name not in known]:
+        for name, item in self.items.items():
+            given = [*item.signs, *item.false_signs, *item.weak_signs, *item.wording]
+            named.append((f"items.{name}", given, list(self.options_of(name))))
+            for pattern in (*item.weak_signs_need, *item.weak_signs_unless):
+                if not any(fnmatchcase(other, pattern) for other in self.items):
+                    raise ValueError(f"`items.{name}` names `{pattern}`, which matches no item")
+        for key, names, known in named:
+            if unknown := [name for name in names if name not in known]:
                 raise ValueError(f"`{key}` names `{unknown[0]}`. Use one of {', '.join(known)}")
         for name, scheme in self.scores.items():
             if not any(map(scheme.covers, self.items)):

@@ -8,12 +8,12 @@ from chartsift.core.example import Example, Span
 from chartsift.core.hashing import unit_hash
 from chartsift.core.review_item import ReviewItem
 from chartsift.kinds.base import SilverLabels, trail_row
-from chartsift.kinds.checklist.reader import Reader
+from chartsift.kinds.checklist.answerer import Answerer
 from chartsift.kinds.checklist.roll_up import note_findings
 from chartsift.labels.label_names import answer_label
 
 
-def label_with_teacher(teacher: Reader, pool: Sequence[Example], gold_count: int) -> SilverLabels:
+def label_with_teacher(teacher: Answerer, pool: Sequence[Example], gold_count: int) -> SilverLabels:
     """Label texts in a seeded order until there are `silver.ratio` for each gold one, and read no more than that.
 
     An answer that the teacher is unsure of stays unlabelled, and a text that it was never asked about is left out.
@@ -40,15 +40,15 @@ def label_with_teacher(teacher: Reader, pool: Sequence[Example], gold_count: int
     )
 
 
-def suspect_answers(readers: Sequence[Reader], examples: Sequence[Example]) -> Iterator[ReviewItem]:
-    """Yield a review item wherever all the readers give the same answer, and it is not the label."""
-    for example, *outcomes in zip(examples, *(reader.read_examples(examples) for reader in readers), strict=True):
-        opinions = [note_findings(readers[0].task, outcome.findings) for outcome in outcomes]
+def suspect_answers(answerers: Sequence[Answerer], examples: Sequence[Example]) -> Iterator[ReviewItem]:
+    """Yield a review item wherever all the answerers give the same answer, and it is not the label."""
+    for example, *outcomes in zip(examples, *(answerer.read_examples(examples) for answerer in answerers), strict=True):
+        opinions = [note_findings(answerers[0].task, outcome.findings) for outcome in outcomes]
         for item, label in example.answers.items():
             found = [opinion[item] for opinion in opinions if item in opinion]
-            if len(found) == len(readers) and len({f.answer for f in found}) == 1 and found[0].answer != label:
+            if len(found) == len(answerers) and len({f.answer for f in found}) == 1 and found[0].answer != label:
                 # Finding no sentence is the weakest evidence against a label.
-                priority = min(f.score or 0 for f in found) if found[0].asked else 0.5
+                priority = min(f.score or 0 for f in found) if any(f.asked for f in found) else 0.5
                 start, end = found[0].evidence or (None, None)
                 now, better = answer_label(item, label), answer_label(item, found[0].answer or "")
                 yield ReviewItem("likely_error", priority, example.note_id, example.text, start, end, now, better)
