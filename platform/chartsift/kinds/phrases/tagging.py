@@ -19,7 +19,7 @@ from chartsift.text.sentences import unwrapped
 
 CHARS = 360  # with its lead, a passage fits the tagger's window
 _LEAD_CHARS = 60
-_ANCHOR_SCORE, _SLOT_SCORE = 0.1, 0.6
+_ANCHOR_SCORE, _SLOT_SCORE = 0.25, 0.6
 
 
 def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
