@@ -21,6 +21,7 @@ from chartsift.text.passages import passages_to_read
 TEACHER_SCHEDULE, STUDENT_SCHEDULE = Schedule(2, 1e-4, 640), Schedule(10, 3e-4, 1024)
 _TAGGER_LAYERS = 4  # of the student's six
 _UNLABELLED_SHARE = 0.4  # drawn anew for each epoch
+_WORD_DROPOUT = 0.02  # low, since one hidden word such as `no` reverses a meaning
 _DICTATED_HISTORIES = 500
 
 
@@ -38,7 +39,8 @@ def build_care_model(data: Path, homes: Path, work: Path, folder: Path) -> None:
     def draw_lessons(draw: random.Random) -> list[Lesson]:
         return varied([*own, *draw.sample(others, round(_UNLABELLED_SHARE * len(others)))], draw)
 
-    fit(student := Student(CARE, _TAGGER_LAYERS), draw_lessons, STUDENT_SCHEDULE, work / "care_student.safetensors")
+    student = Student(CARE, _TAGGER_LAYERS, _WORD_DROPOUT)
+    fit(student, draw_lessons, STUDENT_SCHEDULE, work / "care_student.safetensors")
     student.write("four_ms", folder)
     public = ["Oregon", "ACI-Bench", "PriMock57", "NegEx"]
     for name, layers in ("four_ms", _TAGGER_LAYERS), (MEANINGS, student.layers - _TAGGER_LAYERS):

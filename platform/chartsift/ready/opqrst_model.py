@@ -13,8 +13,8 @@ from chartsift.ready.teacher import Teacher
 from chartsift.ready.unlabelled import recombined, visit_notes
 from chartsift.ready.variation import mistyped
 
-TEACHER_SCHEDULE, STUDENT_SCHEDULE = Schedule(2, 1e-4, 512), Schedule(7, 3e-4, 768)
-_LAYERS, _RECOMBINED = 6, 1200
+TEACHER_SCHEDULE, STUDENT_SCHEDULE = Schedule(2, 1e-4, 512), Schedule(6, 3e-4, 768)
+_LAYERS, _WORD_DROPOUT, _RECOMBINED = 6, 0.1, 1200
 _UNLABELLED_SHARE = 0.6  # drawn anew for each epoch
 
 
@@ -34,7 +34,8 @@ def build_opqrst_model(data: Path, work: Path, folder: Path) -> None:
         ]
         return [mistyped(lesson, draw) for lesson in drawn]
 
-    fit(student := Student(OPQRST, _LAYERS), draw_lessons, STUDENT_SCHEDULE, work / "opqrst_student.safetensors")
+    student = Student(OPQRST, _LAYERS, _WORD_DROPOUT)
+    fit(student, draw_lessons, STUDENT_SCHEDULE, work / "opqrst_student.safetensors")
     student.write("opqrst", folder)
     about = card(_LAYERS, labelled, others, ["ACI-Bench", "PriMock57"], TEACHER_SCHEDULE, STUDENT_SCHEDULE)
     write_json(folder / "opqrst.card.json", about)

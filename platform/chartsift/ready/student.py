@@ -19,7 +19,7 @@ from chartsift.ready.lessons import TAGS, Heads
 
 STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
 PASSAGE_CHARS, WINDOW = 560, 254  # about the longest training example, and the tokens that it may have
-_DROPOUT, _HIDDEN_TOKENS = 0.05, 0.02
+_DROPOUT = 0.05
 # The tokenizer would drop a line break, and has no token for a ticked or an empty box.
 _SPELLINGS = {"\n": " ¶ ", "[☐□❑○◻]": "_", "[☒☑✓✔✅■●◉]": " x ", "’": "'"}
 
@@ -30,7 +30,7 @@ class Student(Network):
     Its word embeddings stay as they were pretrained, so all students share them.
     """
 
-    def __init__(self, outputs: Heads, depth: int) -> None:
+    def __init__(self, outputs: Heads, depth: int, word_dropout: float) -> None:
         super().__init__()
         folder, rates = resolve(STUDENT).folder, {"hidden_dropout_prob": _DROPOUT, "attention_probs_dropout_prob": 0.0}
         family = import_transformers().BertModel
@@ -42,7 +42,7 @@ class Student(Network):
         self.tokenizer.no_truncation()
         spellings = [normalizers.Replace(Regex(pattern), spelling) for pattern, spelling in _SPELLINGS.items()]
         self.tokenizer.normalizer = normalizers.Sequence([*spellings, self.tokenizer.normalizer])
-        self.layers = self.encoder.config.num_hidden_layers
+        self.layers, self._word_dropout = self.encoder.config.num_hidden_layers, word_dropout
         width, tags = self.encoder.config.hidden_size, len(outputs.classes[TAGS])
         self.classifier, self.heading = torch.nn.Linear(width, tags), torch.nn.Linear(width, width, bias=False)
         self.meanings = torch.nn.Linear(width, outputs.width - tags) if outputs.width > tags else None
@@ -51,7 +51,8 @@ class Student(Network):
     def forward(self, batch: Sequence[EncodedLesson]) -> torch.Tensor:
         ids, mask = self.inputs(batch)
         if self.training:  # hiding a token makes it read context, which is all it has for a word that it never saw
-            ids = ids.masked_fill(torch.rand(ids.shape) < _HIDDEN_TOKENS, self.tokenizer.token_to_id("[MASK]") or 0)
+            hidden = torch.rand(ids.shape) < self._word_dropout
+            ids = ids.masked_fill(hidden, self.tokenizer.token_to_id("[MASK]") or 0)
         states, ignored = self.encoder.embeddings(ids), -1e4 * ~mask[:, None, None]
         for layer in self.encoder.encoder.layer[: self.depth]:
             states = layer(states, ignored)
