@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def starter_cache(tmp_path_factory):
-    """The user's own cache is left alone. Set CHARTSIFT_CACHE to keep the starter between test runs."""
+    """The user's own cache is left alone."""
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     os.environ.setdefault("CHARTSIFT_CACHE", str(shared / "cache"))

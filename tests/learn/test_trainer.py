@@ -14,6 +14,7 @@ from chartsift.core.example import Example, Span
 from chartsift.kinds import kind_of, load_task
 from chartsift.kinds.checklist.kind import ChecklistKind
 from chartsift.kinds.checklist.prompts import PROMPTS
+from chartsift.kinds.entity_kind import QUICK_ENCODER
 from chartsift.kinds.pool import draw_pool, label_silver
 from chartsift.kinds.spans import generative, prompts
 from chartsift.kinds.spans.generative import GenerativeSpansKind
@@ -45,7 +46,7 @@ def falls(split, patients):
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
-    """Makes trainers, each in a new project, that share one user cache."""
+    """Makes trainers, each in a new project, that share one user cache. Their tagger is not a ready-made one."""
     lab = SimpleNamespace(trained=[], fitted=[], cache=tmp_path / "cache", projects=0)
 
     def train(kind, start, phase, tuning, folder, runtime):
@@ -57,7 +58,8 @@ def lab(tmp_path, monkeypatch):
         (root := tmp_path / str(lab.projects)).mkdir()
         if file:
             (root / f"{name}.yaml").write_text(file)
-        settings = Config.model_validate({"models": {"language": SMALL, "writer": SMALL, **(models or {})}}).models
+        models = {"tagger": QUICK_ENCODER, "language": SMALL, "writer": SMALL, **(models or {})}
+        settings = Config.model_validate({"models": models}).models
         return Trainer(kind_of(load_task(name, root)), Runtime(settings), CheckpointRegistry(root), gold, **options)
 
     monkeypatch.setenv("CHARTSIFT_CACHE", str(lab.cache))
