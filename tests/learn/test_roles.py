@@ -83,7 +83,7 @@ def test_the_teacher_proposes_and_each_judge_gets_its_own_question():
 def test_every_reviser_is_on_the_card(mode):
     task, settings = load_task("four_ms"), Config.model_validate({"models": {"reviser": ["a", "b", "a"]}}).models
     task = task.model_copy(update={"reviser": task.reviser.model_copy(update={"mode": mode})})
-    assert list(kind_of(task).models(settings, True).items())[2:] == [("reviser", "a"), ("reviser_2", "b")]
+    assert list(kind_of(task).models(settings, True).items())[-2:] == [("reviser", "a"), ("reviser_2", "b")]
 
 
 def test_a_checklist_on_a_server_trains_nothing_and_still_uses_its_gold(tmp_path):

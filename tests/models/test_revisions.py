@@ -54,7 +54,7 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     monkeypatch.setattr(LocalModel, "_generate", weights_of)
-    monkeypatch.setattr(Retriever, "_run", weights_of)
+    monkeypatch.setattr(Retriever, "_run_in_torch", weights_of)
     return repository
 
 

@@ -48,8 +48,7 @@ def test_labels_outrank_the_teacher_and_a_mention_that_it_missed_becomes_a_span(
 
 def test_varied_lessons_keep_each_label_on_its_word():
     lessons = [
-        meaning_lesson(parse_markup("Resident [fell](fall) today. Then gave [Ativan](drug given)."))
-        for _ in range(300)
+        meaning_lesson(parse_markup("Resident [fell](fall) today. Then gave [Ativan](drug given).")) for _ in range(300)
     ]
     copies = varied([completed(lesson, sure_of_nothing(lesson)) for lesson in lessons], random.Random(0))
     assert len({copy.text for copy in copies}) > 100 and any("\n" in copy.text for copy in copies)

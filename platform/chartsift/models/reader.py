@@ -27,7 +27,7 @@ class WordMeanings(NamedTuple):
 
 
 class Reader:
-    """Says what each word means. The tags that it finds on the way go to the call cache, for the 4M task to take."""
+    """Says what each word means. It can leave the tags that it finds on the way for the 4M task to take."""
 
     def __init__(self, calls: CallCache, word_vectors: WordVectors) -> None:
         self._tagger, tensors = Tagger(resolve(TRUNK).folder, "cpu", calls), unpack(MEANINGS)
@@ -36,8 +36,11 @@ class Reader:
         # A heading is added to the tagger's states, so the tags of a text are the same under any heading.
         self._lean = lru_cache(1000)(lambda heading: lean.astype(np.float32) @ word_vectors.embed([heading])[0])
 
-    def read(self, texts: Sequence[str], headings: Sequence[str], owners: Sequence[str]) -> list[WordMeanings]:
-        """Read each text under its heading, a note's type or a section's name. `owners` are the ids of their notes."""
+    def read(self, texts: Sequence[str], headings: Sequence[str], owners: Sequence[str] = ()) -> list[WordMeanings]:
+        """Read each text under its heading, a note's type or a section's name.
+
+        With `owners`, the ids of the texts' notes, their tags are kept in the call cache.
+        """
         tagger, passages = self._tagger, passages_to_read(texts, self._tagger.passage_chars)
         cut = tagger.cut(encoded := tagger.encode([passage.text for passage in passages]))
         asks = [(window.ids, headings[passages[window.text].unit]) for window in cut]
@@ -49,7 +52,8 @@ class Reader:
             tags[ids], meant[ask] = as_cached(probabilities), self._layers(states + self._lean(heading))[1][1:-1]
 
         list(in_threads("Reading", len(distinct), run))
-        tagger.fetch(cut, [owners[p.unit] for p in passages], lambda missing: [enumerate(map(tags.get, missing))])
+        if owners:
+            tagger.fetch(cut, [owners[p.unit] for p in passages], lambda missing: [enumerate(map(tags.get, missing))])
         scores = map(meant.__getitem__, asks)
         read = [(p, text.words, tagger.by_word(text, scores, WIDTH)) for p, text in zip(passages, encoded, strict=True)]
         found = [WordMeanings([], np.zeros((0, WIDTH), np.float32))] * len(texts)

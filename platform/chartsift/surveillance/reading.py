@@ -34,7 +34,7 @@ def headed_sections(text: str, note_type: str | None) -> list[tuple[str, Section
     return [((note_type or "") if s.name == BODY else s.name.replace("_", " "), s) for s in split_sections(text)]
 
 
-def read_words(reader: Reader, notes: Sequence[tuple[str, str, str | None]]) -> list[bytes]:
+def read_words(reader: Reader, notes: Sequence[tuple[str, str, str | None]], keeps_tags: bool = False) -> list[bytes]:
     """Return the classes of each note's words, for a `NoteReading`. A note is given as its id, text and type."""
     by_note = [headed_sections(text, note_type) for _, text, note_type in notes]
     texts, headings, owners = [], [], []
@@ -42,7 +42,7 @@ def read_words(reader: Reader, notes: Sequence[tuple[str, str, str | None]]) -> 
         texts += [text[section.start : section.end] for _, section in sections]
         headings += [heading for heading, _ in sections]
         owners += [note_id] * len(sections)
-    read = iter(reader.read(texts, headings, owners))
+    read = iter(reader.read(texts, headings, owners if keeps_tags else ()))
     return [b"".join(_as_stored(*next(read), section.start) for _, section in sections) for sections in by_note]
 
 

@@ -71,7 +71,9 @@ def clues_table(notes: pl.DataFrame, directory: ResidentDirectory, vocabulary: V
     return _table("clues", rows)
 
 
-def readings_table(notes: pl.DataFrame, known: pl.DataFrame, runtime: Runtime) -> pl.DataFrame:
+def readings_table(
+    notes: pl.DataFrame, known: pl.DataFrame, runtime: Runtime, keeps_tags: bool = False
+) -> pl.DataFrame:
     """Have the reader read each note. `known` is an earlier result of the same reader, whose rows are reused."""
     key = ["text_hash", "note_type"]
     new = notes.join(known, on=key, how="anti", nulls_equal=True).unique(key, keep="first", maintain_order=True)
@@ -80,7 +82,7 @@ def readings_table(notes: pl.DataFrame, known: pl.DataFrame, runtime: Runtime) -
     words = [
         w
         for part in batches.partition_by("batch", include_key=False)
-        for w in read_words(runtime.reader(), part.rows())
+        for w in read_words(runtime.reader(), part.rows(), keeps_tags)
     ]
     read = pl.concat([known.drop("note_id").unique(key), new.select(*key, words=pl.Series(words, dtype=pl.Binary))])
     return notes.select("note_id", *key).join(read, on=key, nulls_equal=True, maintain_order="left")

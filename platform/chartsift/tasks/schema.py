@@ -59,7 +59,8 @@ class Training(Settings):
     seed: int = 0
     # From a pretrained encoder. Most words lie outside spans, so an unweighted tagger leaves out what it is unsure of.
     first: Recipe = Recipe(rate=3e-4, epochs=4, word_dropout=0.05, dropout=0, outside_weight=0.25)
-    further: Recipe = Recipe(rate=1e-4, epochs=4, min_steps=0, dropout=0)  # from starter or silver weights
+    # From starter or silver weights. A gentler recipe leaves a confident tagger unmoved by a few corrections.
+    further: Recipe = Recipe(epochs=4, min_steps=100, max_epochs=8, swap=0, word_dropout=0.03, dropout=0)
     silver: Recipe = Recipe(epochs=5, min_steps=0, dropout=0)
     review: Recipe = Recipe(epochs=3, word_dropout=0.05, dropout=0)  # the queue's folds, in place of `first`
     replay: int = Field(default=300, ge=0)  # earlier examples mixed in, so that they are not forgotten

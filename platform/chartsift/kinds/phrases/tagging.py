@@ -7,6 +7,8 @@ anchor, and the tagger knows which of a history's symptoms is meant.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from chartsift.core.example import ADJUDICATION, Example, Span
 from chartsift.core.findings import Candidate, Unit
 from chartsift.kinds.candidates import decode
@@ -19,7 +21,8 @@ from chartsift.text.sentences import unwrapped
 
 CHARS = 360  # with its lead, a passage fits the tagger's window
 _LEAD_CHARS = 60
-_ANCHOR_SCORE, _SLOT_SCORE = 0.25, 0.6
+_ANCHOR_SCORE, _SLOT_SCORE = 0.25, 0.5
+_OPENING_ODDS = 5  # the tagger is too shy of an anchor in a history's first stretch, where most of them are
 
 
 def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> list[list[Candidate]]:
@@ -29,7 +32,8 @@ def tag_phrases(task: PhrasesTask, tagger: Tagger, units: Sequence[Unit]) -> lis
     """
 
     def search(next_stretches: list[Stretch], position: int) -> Iterator[list[Candidate]]:
-        for row in _read(tagger, units, [(_anchor_lead(position), stretch) for stretch in next_stretches]):
+        asks = [(_anchor_lead(position), stretch) for stretch in next_stretches]
+        for row in _read(tagger, units, asks, span_odds=1 if position else _OPENING_ODDS):
             anchors = [c for c in row if c.label == task.anchor and (c.score or 0) >= _ANCHOR_SCORE]
             yield sorted(anchors, key=lambda anchor: -(anchor.score or 0))
 
@@ -59,15 +63,22 @@ def tag_slots(
     return candidates
 
 
-def _read(tagger: Tagger, units: Sequence[Unit], asks: Sequence[tuple[str, Stretch]]) -> list[list[Candidate]]:
-    """Tag each stretch after its lead, and return the candidates with offsets into the stretch's unit."""
+def _read(
+    tagger: Tagger, units: Sequence[Unit], asks: Sequence[tuple[str, Stretch]], span_odds: float = 1
+) -> list[list[Candidate]]:
+    """Tag each stretch after its lead, and return the candidates with offsets into the stretch's unit.
+
+    `span_odds` multiplies each word's odds of lying in a span.
+    """
     whole = {unit: unwrapped(units[unit].text) for unit in {stretch.unit for _, stretch in asks}}
     texts = [lead + whole[unit][start:end] for lead, (unit, start, end) in asks]
     readings = tagger.read(texts, [units[stretch.unit].owner for _, stretch in asks])
     found = []
     for (lead, stretch), text, (words, tags) in zip(asks, texts, readings, strict=True):
         first = sum(start < len(lead) for start, _ in words)
-        found.append(decode(text, TagScores(words[first:], tags[first:]), tagger.labels, stretch.start - len(lead)))
+        odds = np.hstack([tags[first:, :1] / span_odds, tags[first:, 1:]])
+        own = TagScores(words[first:], odds / odds.sum(1, keepdims=True))
+        found.append(decode(text, own, tagger.labels, stretch.start - len(lead)))
     return found
 
 

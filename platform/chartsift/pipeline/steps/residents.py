@@ -1,6 +1,8 @@
 """The steps that prepare what is known of residents, from the site's own files and from the notes."""
 
 from chartsift.kinds.checklist.note_filter import read_index_dates
+from chartsift.models.reader import TRUNK
+from chartsift.models.shipped import ready_made
 from chartsift.pipeline.build import StepInputs
 from chartsift.pipeline.jobs import INGEST, SECTION
 from chartsift.pipeline.sources import (
@@ -96,5 +98,6 @@ def clues(inputs: StepInputs) -> StoredTable:
 def readings(inputs: StepInputs) -> StoredTable:
     """A row is a note, with what the shipped reader says of its words. Without the 4M task there are none."""
     notes = inputs.table(NOTES).read()
-    wanted = notes if inputs.value(CARE_TASK) else notes.clear()
-    return inputs.save({READINGS: readings_table(wanted, inputs.earlier(READINGS), inputs.runtime)})
+    wanted = notes if (task := inputs.value(CARE_TASK)) else notes.clear()
+    shares_its_tagger = ready_made(task or "") == TRUNK
+    return inputs.save({READINGS: readings_table(wanted, inputs.earlier(READINGS), inputs.runtime, shares_its_tagger)})
