@@ -93,7 +93,7 @@ def test_the_latest_briefing_tells_the_story(stage, request):
     [page] = site.root.glob("reports/facilities/*-briefing.html")
     sections = dict(re.findall(r'<section id="([\w-]+)">(.*?)</section>', page.read_text(encoding="utf-8"), re.DOTALL))
     for section, words in {
-        "urgent": ["Margaret Alder", "hit her head", "ambulance"],
+        "urgent": ["Margaret Alder", "head is bleeding", "ambulance"],
         "alerts": ["Margaret Alder", "Lorazepam", "Confusion", "Unsteady"],
         "falls": ["Margaret Alder", "Otis Greer"],
         "code-status": ["Walter Dunphy", "DNR"],
