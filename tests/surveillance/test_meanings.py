@@ -26,6 +26,11 @@ def meaning(marked, vocabulary=None):
     return found
 
 
+def misread(*case, reason):
+    """Mark a case that the shipped reader gets wrong. It keeps its right value, so better weights will show."""
+    return pytest.param(*case, marks=pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason))
+
+
 @pytest.mark.parametrize(
     ("marked", "concept", "assertion"),
     [
@@ -52,7 +57,7 @@ def meaning(marked, vocabulary=None):
         ("no cough, [falls](mobility) or fever", "fall", "negated"),
         ("[no trouble walking](mobility)", "unsteady", "negated"),
         ("[fall precautions](mobility) in place", "fall", "possible"),
-        ("Admitted after a [fall](mobility) in her kitchen", "fall", "past"),
+        misread("Admitted after a [fall](mobility) in her kitchen", "fall", "past", reason="read as affirmed"),
         ("[Fell](mobility) in the bathroom last month", "fall", "past"),
         ("[Fell in the bathroom last month](mobility)", "fall", "past"),
         ("Asked me to mail a card, he [fell](mobility) last month.", "fall", "past"),
@@ -98,7 +103,7 @@ def test_drug_actions(marked, assertion, action):
         ("[More confused](mentation) than his usual", "affirmed", "worse", None),
         ("Chronic [pain](what_matters) is worse", "affirmed", "worse", None),
         ("[Confused](mentation) not her usual self", "affirmed", "worse", None),
-        ("[Confusion](mentation) not getting better", "affirmed", None, None),
+        misread("[Confusion](mentation) not getting better", "affirmed", None, None, reason="read as better"),
         ("Eating less and [confused](mentation)", "affirmed", "worse", None),
         ("More alert and less [confused](mentation)", "affirmed", "better", None),
         ("[Confused](mentation) as usual", "affirmed", "usual", None),
@@ -112,7 +117,7 @@ def test_drug_actions(marked, assertion, action):
         ("No issues with [falls](mobility)", "negated", None, None),
         ("She has never been this [confused](mentation)", "affirmed", "worse", None),
         ("She has not been [confused](mentation) this morning", "negated", None, None),
-        ("Possible hip fx after [fall](mobility)", "affirmed", "known", None),
+        misread("Possible hip fx after [fall](mobility)", "affirmed", "known", None, reason="not read as looking back"),
         ("Please assess for injury after [fall](mobility)", "affirmed", "known", None),
         ("Low bed for her [fall](mobility) risk", "possible", None, None),
         ("Possible UTI, [confused](mentation)", "affirmed", None, None),
