@@ -20,11 +20,12 @@ TIMED = """
 import sys, time
 from pathlib import Path
 from chartsift.surveillance.settings import Surveillance
+from chartsift.report.data_summary import SiteState
 from chartsift.report.pages import write_reports
 from chartsift.store.warehouse import open_warehouse
 with open_warehouse(Path(sys.argv[1])) as db:
     start = time.process_time()
-    write_reports(db, Path(sys.argv[2]), Surveillance(), {})
+    write_reports(db, Path(sys.argv[2]), SiteState(Surveillance()))
     print(time.process_time() - start)
 """
 

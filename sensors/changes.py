@@ -13,6 +13,8 @@ from chartsift.graph import staleness_of
 from chartsift.pipeline.failures import open_failures
 from chartsift.pipeline.jobs import INGEST, LEARN, LEARN_SLOWLY, SERVE, Job
 from chartsift.pipeline.step import Step
+from chartsift.pipeline.stored import queue_request
+from chartsift.pipeline.tables import REVIEW_QUEUE
 from chartsift.project import Project
 from chartsift.resources.cluster import is_cluster
 from chartsift.resources.instance import LANE_TAG, TASK_TAG, add_months, runs_under_way
@@ -70,13 +72,28 @@ class _Tick:
         for task in graph.tasks if self.job.by_task else [None]:
             # A new step joins once Dagster has reloaded the graph with it.
             known = [step for step in graph.of_job(self.job, task) if step.name in self.assets.by_step]
-            steps, months = self.state.due(known)
+            steps, months = self.state.due(self._asked_for(task, known))
             if months:
                 yield from self._monthly(task, steps, months)
             elif steps and (key := self._run_key(task, steps, busy=bool(self._under_way(task)))):
                 if self.job == LEARN and any(s.slow and set(graph.parents(s)) & set(steps) for s in graph.steps):
                     self._cancel_slow_runs(task)  # they are working from the old labels
                 yield run_request(key, self.assets, steps)
+
+    def _asked_for(self, task: str | None, steps: list[Step]) -> list[Step]:
+        """Keep only the review queue's slow steps while somebody waits for it, and end a wait that is over."""
+        if not task or not self._queue_asked_at(task):
+            return steps
+        queue = self.state.graph.writer(REVIEW_QUEUE.of(task))
+        if not self.state.is_behind(queue):
+            queue_request(self.project, task).unlink(missing_ok=True)
+            return steps
+        needed = {queue, *self.state.graph.ancestors(queue, lambda step: step.slow)}
+        return [step for step in steps if step in needed]
+
+    def _queue_asked_at(self, task: str | None) -> float | None:
+        request = queue_request(self.project, task) if task and self.job == LEARN_SLOWLY else None
+        return request.stat().st_mtime if request and request.exists() else None
 
     def _monthly(self, task: str | None, steps: Sequence[Step], months: list[str]) -> Iterator[dg.RunRequest]:
         order = add_months(self.instance, self.state.months)
@@ -94,6 +111,8 @@ class _Tick:
         waits = {INGEST: automation.settle_seconds, LEARN: automation.settle_seconds}
         delay = (waits | {LEARN_SLOWLY: 60 * automation.quiet_minutes}).get(self.job, 0)
         wanted = self.state.wanted(self.state.graph.of_job(self.job, task), month)
+        if asked_at := self._queue_asked_at(task):
+            wanted, delay = f"{wanted} {asked_at}", 0
         if self._work_upstream(steps):
             built = [stored and stored.output for stored in map(self.state.output, steps)]
             wanted, delay = f"after {digest(built)}", max(delay, _LONGEST_WAIT)

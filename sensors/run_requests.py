@@ -1,4 +1,4 @@
-"""Asks Dagster for runs of steps. The sensors, the schedules and the review page share this."""
+"""Asks Dagster for runs of steps. The sensors, the schedules and direct runs share this."""
 
 from collections.abc import Mapping, Sequence
 

@@ -9,9 +9,20 @@ from chartsift.core.errors import UserError
 from chartsift.forget.screen import screen
 from chartsift.kinds import kind_of
 from chartsift.pipeline import sources
+from chartsift.pipeline.failures import has_failures
 from chartsift.pipeline.staleness import Staleness
 from chartsift.pipeline.step import Graph, Step
-from chartsift.pipeline.steps import checkpoints, gold, notes, publishing, residents, review_queue, serving, silver
+from chartsift.pipeline.steps import (
+    checkpoints,
+    corrections,
+    gold,
+    notes,
+    publishing,
+    residents,
+    review_queue,
+    serving,
+    silver,
+)
 from chartsift.pipeline.stored import champion_version, published_version
 from chartsift.pipeline.tables import (
     GOLD,
@@ -20,11 +31,14 @@ from chartsift.pipeline.tables import (
     POOL_CANDIDATES,
     POOL_FINDINGS,
     PUBLISHED_MODEL,
+    SITE_READER,
     WAREHOUSE,
 )
 from chartsift.project import Project
 from chartsift.report import steps as report
+from chartsift.report.data_summary import SiteState
 from chartsift.report.rendering import task_page
+from chartsift.report.site_state import missing_data, seen_alerts
 from chartsift.tasks.load import is_task_name, site_files
 from chartsift.tasks.task import Task
 
@@ -33,7 +47,7 @@ def graph_of(project: Project) -> Graph:
     """Return the project's graph. An invalid file never stops this: the step that reads the file says what is wrong."""
     tasks = _tasks(project)
     steps = [_raw_notes(project), residents.roster, residents.vocabulary, notes.notes, notes.sections, residents.clues]
-    steps.append(residents.known_events)
+    steps += [residents.known_events, corrections.corrections]
     for name in tasks:
         steps += [*_learning_steps(name, tasks), *_result_steps(project, name, tasks[name])]
     steps += [
@@ -45,6 +59,16 @@ def graph_of(project: Project) -> Graph:
 def staleness_of(project: Project) -> Staleness:
     """Take a snapshot of what is stale in a project."""
     return Staleness(project, graph_of(project))
+
+
+def site_state(project: Project) -> SiteState:
+    """Return what the pages show of a project beside its warehouse, as it is now."""
+    config = project.config
+    return SiteState(config.surveillance, seen_alerts(project.root), _failures(project), config.notes.time_zone)
+
+
+def _failures(project: Project, _: str = "") -> dict[str, str]:
+    return missing_data(staleness_of(project)) if has_failures(project) else {}
 
 
 def _raw_notes(project: Project) -> Step:
@@ -86,6 +110,8 @@ def _result_steps(project: Project, name: str, task: Task | None) -> list[Step]:
     dates = [INDEX_DATES] if any(each.reads_index_dates for each in known) else []
     output = known[0].output if known else "entities"
     after = {"entities": [serving.meanings, publishing.overrides], "answers": [publishing.roll_ups]}[output]
+    if output == "entities" and name == _care_task(project):
+        after[:1] = corrections.site_reader, serving.meanings.also(optional=[SITE_READER])
     candidates = serving.candidates.also(dates)
     return [
         replace(candidates, aligned_with=[*candidates.aligned_with, *dates]).of(name),
@@ -94,11 +120,18 @@ def _result_steps(project: Project, name: str, task: Task | None) -> list[Step]:
     ]
 
 
+def _care_task(project: Project) -> str | None:
+    with suppress(UserError):  # the settings are invalid
+        return project.config.surveillance.task
+    return None
+
+
 def _publishing_steps(project: Project, steps: Sequence[Step], tasks: Sequence[str]) -> list[Step]:
     """List the warehouse, which reads every table that SQL models can, and the reports."""
     tables = [(step.task, table) for step in steps for table in step.writes if table.sql]
-    # Neither one task's failure nor a slip in the incident log holds back the other results.
-    optional = [table for task, table in tables if task or table == KNOWN_EVENTS]
+    # Neither one task's failure nor a slip in the incident log or the corrections holds back the other results.
+    typed = [KNOWN_EVENTS, *corrections.corrections.writes]
+    optional = [table for task, table in tables if task or table in typed]
     warehouse = publishing.warehouse.also(
         [*(table for _, table in tables if table not in optional), *map(PUBLISHED_MODEL.of, tasks)],
         optional,
@@ -106,7 +139,8 @@ def _publishing_steps(project: Project, steps: Sequence[Step], tasks: Sequence[s
         path=project.warehouse,
         lock=project.publish_lock,
     )
-    pages = [replace(report.reports, file=project.reports / "index.html")]
+    failures = sources.Source("failures", "what has failed", _failures, _failures)
+    pages = [replace(report.reports, file=project.reports / "index.html").also([failures], failures=failures)]
     shown = stored.facts.get("versions", {}) if (stored := project.store.find(WAREHOUSE)) else {}
     for task in tasks:  # a task with no published model has no page
         file = project.reports / task_page(task, "evaluation") if task in shown else None

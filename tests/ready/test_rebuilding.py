@@ -10,13 +10,13 @@ import transformers
 
 from chartsift.models.heads import HEADS
 from chartsift.models.hub import resolve
+from chartsift.models.reader_examples import EXAMPLES, read_examples
 from chartsift.models.shipped import unpack
 from chartsift.ready import cards, care_model, opqrst_model, teacher
 from chartsift.ready.care_lessons import CARE, completed, meaning_lesson
 from chartsift.ready.fitting import Schedule
 from chartsift.ready.histories import labelled_histories, swapped
 from chartsift.ready.lessons import TAGS, tag_lesson
-from chartsift.ready.meaning_examples import EXAMPLES, read_examples
 from chartsift.ready.student import STUDENT
 from chartsift.ready.variation import varied
 from chartsift.tasks.markup import parse_markup

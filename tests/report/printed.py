@@ -11,9 +11,11 @@ from homes import Home, message
 from chartsift.core.example import Example
 from chartsift.kinds import load_task
 from chartsift.metrics.mistakes import LabelPair, errors_of
+from chartsift.report.data_summary import SiteState
 from chartsift.report.evaluation_page import write_evaluation_page
 from chartsift.report.pages import write_reports
 from chartsift.report.rendering import facility_page
+from chartsift.review.acknowledgements import Acknowledgement
 from chartsift.store.warehouse import open_warehouse
 from chartsift.surveillance.settings import Surveillance
 
@@ -63,9 +65,10 @@ class Reports:
         with open_warehouse(self.home.path, read_only=False) as db:
             db.execute(sql or "select 1")
             alerts = [row[0] for row in db.execute("select alert_id from decline_alerts").fetchall()]
-            write_reports(db, self.folder, Surveillance(), dict.fromkeys(alerts, seen) if seen else {})
+            site = SiteState(Surveillance(), [Acknowledgement(alert, *one) for alert in alerts for one in seen or ()])
+            write_reports(db, self.folder, site)
             for (task,) in db.execute("select task from tasks").fetchall():
-                write_evaluation_page(db, self.folder, Surveillance(), task, errors)
+                write_evaluation_page(db, self.folder, site, task, errors)
 
     @staticmethod
     def hostile(root, text):
@@ -99,6 +102,8 @@ class Reports:
         for path, page in pages.items():
             for link in page.select("a"):
                 file, anchor = urldefrag(link["href"])
+                if file.endswith(".xlsx") and (path.parent / file).is_file():
+                    continue
                 target = pages.get((path.parent / file).resolve()) if file else page
                 if target is None or (anchor and not target.find(id=anchor)):
                     broken.append((path.name, link["href"]))

@@ -24,6 +24,7 @@ def tab(browser):
 def test_a_count_leads_to_its_text(tab, story):
     tab.goto((story.folder / "index.html").as_uri())
     tab.get_by_role("link", name="Elm").click()
+    tab.get_by_role("link", name="Briefing").click()
     tab.get_by_role("link", name="1 fall this week").click()
     expect(tab.locator("#falls mark").nth(1)).to_be_in_viewport()
     expect(tab.locator("#falls")).to_contain_text("She fell by the bed.")
@@ -43,7 +44,7 @@ def test_the_only_export_stops(tab, story):
 
 def test_markup_and_sql_in_every_field_stay_text(tab, hostile):
     pages = sorted(hostile.folder.rglob("*.html"))
-    assert len(pages) == 13
+    assert len(pages) == 17
     for path in pages:
         tab.goto(path.as_uri())
         text, title, strays = tab.evaluate(

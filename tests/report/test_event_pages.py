@@ -78,7 +78,7 @@ def test_a_fall_has_its_own_day_and_details_and_other_events_follow(events):
     ]
     assert marks(briefing.select_one("#falls")) == ["Fell", "unwitnessed", "hit her head"]
     assert whats(briefing.select_one("#events")) == ["Infection 27 Mar 2026", "Elopement 26 Mar 2026"]
-    assert "Lorazepam benzodiazepine 2 doses charted as given" in whats(briefing.select_one("#drugs"))
+    assert "Lorazepam benzodiazepine Given 27 Mar 2 doses charted as given" in whats(briefing.select_one("#drugs"))
     assert "3 doses charted as given" in words(events.page(events.timeline("Cora Venn")))
 
 
@@ -140,7 +140,7 @@ def test_lineage_traces_a_mention_that_is_no_entity(events, tmp_path):
     assert "base_model" in found["reader"][0]
 
     with open_warehouse(tmp_path / "warehouse.duckdb", read_only=False) as db:
-        db.execute("drop table urgent_events")
+        db.execute("drop table fact_corrections")
     assert "An earlier release" in site.error("report")
 
 

@@ -18,6 +18,7 @@ from chartsift.metrics.mistakes import ERRORS_JSON, errors_of
 from chartsift.pipeline.tables import ERRORS
 from chartsift.project import Project
 from chartsift.report import timelines
+from chartsift.report.data_summary import SiteState
 from chartsift.report.evaluation_page import write_evaluation_page
 from chartsift.report.folder import generated_files
 from chartsift.report.pages import write_reports
@@ -67,7 +68,7 @@ def test_a_late_export_is_no_data_and_never_a_zero(story):
     for other in (story.of("Oak", "handoff"), story.page(story.timeline("Ivy Thorne", "Oak"))):
         assert "No data since 6 March 2026" in words(other)
     row = story.page("index.html").find("a", string="Oak").find_parent("tr")
-    assert words(row) == "Oak 6 March 2026 No data since 6 March 2026 Briefing · Hand-off · Residents"
+    assert words(row) == "Oak 6 March 2026 No data since 6 March 2026 Briefing · 24-hour report"
     assert not any("no alert" in path.read_text().lower() for path in story.folder.rglob("*.html"))
 
 
@@ -95,10 +96,11 @@ def test_another_tasks_pages_quote_its_scores_on_labels(tmp_path):
 
 
 def test_hand_off_sheets(story):
-    day, night = story.of("Elm", "handoff").select("section")
+    day, night, evening = story.of("Elm", "handoff").select("section")
+    assert words(evening.h2) == "Evening shift, 19 Mar 15:00 to 23:00"
     assert words(night.h2) == "Night shift, 19 Mar 23:00 to 07:00" and marks(night) == ["fell"]
     assert "Signs of decline" in words(night) and "Fall New" in words(night)
-    assert [words(row.th).split(" Room")[0] for row in day.select("tr")] == ["Ada Quill", "Resident not named"]
+    assert [words(row.th).split(" Room")[0] for row in day.select("tr") if row.td] == ["Ada Quill", "Resident not named"]
     assert "Could not be read." in words(day)
 
 
@@ -124,7 +126,7 @@ def test_pages_of_what_is_gone_are_deleted_and_a_sites_own_files_stay(story, tmp
     assert all(path.exists() for path in [*sites_own, kept / "experiment-changes.html"])
     assert not (kept / "old-evaluation.html").exists() and not (kept / story.timeline("Bert Noakes")).exists()
     assert not any("Noakes" in path.read_text() for path in kept.rglob("*.html"))
-    assert "Acknowledged by Dana 2026-03-21 Called the doctor" in words(reports.of("Elm", "briefing"))
+    assert "Acknowledged by Dana 21 Mar 2026 Called the doctor" in words(reports.of("Elm", "briefing"))
 
 
 def test_the_accuracy_page_and_the_other_pages_are_written_apart(story, tmp_path):
@@ -132,10 +134,10 @@ def test_the_accuracy_page_and_the_other_pages_are_written_apart(story, tmp_path
         return {path.relative_to(folder): path.read_text() for path in folder.rglob("*.html")}
 
     with open_warehouse(story.home.path) as db:
-        assert write_evaluation_page(db, tmp_path, Surveillance(), "no_model_yet", []) is None
-        page = write_evaluation_page(db, tmp_path, Surveillance(), "four_ms", [])
+        assert write_evaluation_page(db, tmp_path, SiteState(Surveillance()), "no_model_yet", []) is None
+        page = write_evaluation_page(db, tmp_path, SiteState(Surveillance()), "four_ms", [])
         assert list(tmp_path.iterdir()) == [page] == [tmp_path / "four_ms-evaluation.html"]
-        write_reports(db, tmp_path, Surveillance(), {})
+        write_reports(db, tmp_path, SiteState(Surveillance()))
     assert pages(tmp_path) == pages(story.folder)
 
 
@@ -155,6 +157,7 @@ def test_no_message_in_utc_is_dropped_from_the_hand_off(tmp_path):
     assert {words(sheet.h2): [words(quote) for quote in sheet.select("q")] for sheet in sheets} == {
         "Day shift, 1 Apr 07:00 to 15:00": ["He is confused."],
         "Night shift, 31 Mar 23:00 to 07:00": [],
+        "Evening shift, 31 Mar 15:00 to 23:00": [],
         "Time unknown, 1 April 2026 (UTC)": ["Could not be read."],
         "Time unknown, 31 March 2026 (UTC)": ["She fell."],
     }

@@ -1,6 +1,6 @@
 -- One row for each note, saying which resident it is about and how that is known. Broadcasts and automated messages are
 -- marked here.
--- test: accepted_values basis: 'id', 'name', 'room', 'thread', 'ambiguous', 'none'
+-- test: accepted_values basis: 'person', 'id', 'name', 'room', 'thread', 'ambiguous', 'none'
 with clues as (
     select
         note_id,
@@ -32,22 +32,32 @@ mailings as (
         and max(written_at) - min(written_at) <= interval 5 minutes and max(written_at::time) > time '00:00'
 ),
 
+moved as (
+    select note_id, arg_max(patient_id, correction_number) as moved_to
+    from raw_corrections
+    where correction = 'other_resident' and about is null
+    group by note_id
+),
+
 direct as (
     select
         note_id, notes.facility, unit, thread_id, written_at, time_is_utc, month, stranger, first_names,
-        coalesce(notes.patient_id, if(several, null, named)) as patient_id,
+        coalesce(moved_to, notes.patient_id, if(several, null, named)) as patient_id,
         case
+            when moved_to is not null then 'person'
             when notes.patient_id is not null then 'id'
             when several then 'ambiguous'
             when named is not null then if(by_name, 'name', 'room')
         end as basis,
         case
+            when moved_to is not null then null
             when automated then 'automated'
             when mailings.day is not null or (to_all and basis is null) then 'broadcast'
             when unwanted then 'left out by the site'
         end as left_out
     from raw_notes as notes
     left join clues using (note_id)
+    left join moved using (note_id)
     left join mailings
         on mailings.text_hash = notes.text_hash and mailings.day = notes.written_at::date
         and mailings.facility is not distinct from notes.facility and mailings.author is not distinct from notes.author

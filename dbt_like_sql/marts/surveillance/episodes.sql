@@ -36,16 +36,17 @@ members as (
     from stg_events
     where item = 'fall' or not before_admission
     union all by name from history
-    union all by name from stg_drug_starts
+    union all by name select entity_id, opener_id, occurred_on from stg_drug_starts where is_high_risk
     union all by name from spells
 ),
 
 grouped as (
     select
         opener_id, occurred_on, before_admission, max(written_at) as last_at, count(distinct note_id) as notes,
-        list_sort(list(entity_id)) as entity_ids
+        list_sort(list(entity_id)) as entity_ids, arg_min(place, (written_at, note_id, start_char)) as place
     from members
     join facts using (entity_id)
+    join (select entity_id, place from stg_mentions) using (entity_id)
     group by all
 ),
 
@@ -74,7 +75,8 @@ select
     patient_id, facility, domain, item, written_at as started_at, last_at, notes, note_id, entity_id, entity_ids,
     coalesce(occurred_on, if(before_admission, null, written_at::date)) as occurred_on,
     item in (select concept from raw_concepts where event) as is_event,
-    witnessed, injury, head_strike, if(concept = 'fall', before_admission, null) as before_admission, detail_entity_ids
+    witnessed, injury, head_strike, if(concept = 'fall', before_admission, null) as before_admission, detail_entity_ids,
+    if(item = 'fall', place, null) as place
 from named
 window same_note as (partition by facility, patient_id, item, note_id order by start_char)
 order by facility, patient_id, started_at, item, episode_id

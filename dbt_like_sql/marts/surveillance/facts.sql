@@ -1,5 +1,5 @@
--- One row for each entity of the 4M task and each mention that only the reader found, with its resident, its time and
--- whether it counts.
+-- One row for each entity of the 4M task and each mention that only the reader or a person found, with its resident,
+-- its time and whether it counts.
 -- test: accepted_values assertion: 'affirmed', 'negated', 'past', 'possible', 'other'
 with
 
@@ -28,12 +28,18 @@ attributed as (
             if(orders.ingredient is null, drug_action, 'started') as drug_action,
             if(orders.ingredient is null, label, 'medication') as label
         ),
-        facility, written_at, month, in_stay, notes.left_out as kind,
+        facility, written_at, month, in_stay, if(is_stated, null, notes.left_out) as kind,
         -- An id that the roster lacks may be the same resident's under another numbering.
         alone and notes.basis = 'id' and in_stay is not null and subject != notes.patient_id as disputed,
         alone and not with_stranger and notes.basis = 'ambiguous' as singled_out,
-        case when disputed then null when singled_out then subject else notes.patient_id end as patient_id,
-        case when disputed then 'ambiguous' when singled_out then clue else notes.basis end as basis
+        coalesce(corrected_patient_id, case when disputed then null when singled_out then subject else notes.patient_id end)
+            as patient_id,
+        case
+            when corrected_patient_id is not null then 'person'
+            when disputed then 'ambiguous'
+            when singled_out then clue
+            else notes.basis
+        end as basis
     from stg_mentions as found
     join attributions as notes using (note_id)
     left join sentences using (entity_id)
@@ -115,11 +121,11 @@ select
             when assertion = 'other' then 'someone else'
             when patient_id is null then 'unattributed'
             when written_at is null then 'undated'
-            when copied_from is not null then 'copied'
+            when copied_from is not null and not is_stated then 'copied'
         end
     ) as left_out,
     copied_from, first_written_at, if(course = 'known', baseline_days, 0)::bigint as looks_back_days,
-    start_char, end_char, text, sentence_start, sentence_end, source, code_status, layout
+    start_char, end_char, text, sentence_start, sentence_end, source, code_status, layout, is_stated
 from attributed
 left join stg_not_news using (entity_id)
 left join copies using (facility, patient_id, sentence_hash, note_id)

@@ -1,15 +1,15 @@
 -- One row for each problem that is new or worse for a resident who has a baseline. `alert_id` names the alert that it
 -- is part of.
 with mentions as (
-    select facts.*, coalesce(ingredient, concept) as item, days_read, has_baseline
+    select facts.*, coalesce(ingredient, concept) as item, days_read, has_baseline, is_false_alert
     from facts
-    join (select entity_id, percent from stg_mentions) using (entity_id)
+    join (select entity_id, percent, is_false_alert from stg_mentions) using (entity_id)
     cross join raw_settings
     join stg_noted_days as days
         on days.facility = facts.facility and days.patient_id = facts.patient_id and day = written_at::date
     -- What is only copied forward is still part of the baseline.
     where coalesce(left_out, 'copied') = 'copied' and domain != 'event'
-        and (is_problem or entity_id in (select opener_id from stg_drug_starts))
+        and (is_problem or entity_id in (select opener_id from stg_drug_starts where is_high_risk))
     window nearby as (
         partition by facts.facility, facts.patient_id, item order by written_at
         range between to_days(window_days) preceding and to_days(window_days) following
@@ -40,6 +40,7 @@ judged as (
 onsets as (
     select
         entity_id, note_id, patient_id, facility, written_at, domain, item, text, start_char, end_char, window_days,
+        is_false_alert,
         if(is_first or event or ingredient is not null, 'new', 'worse') as change
     from judged
     left join (select concept, event from raw_concepts) using (concept)
@@ -56,6 +57,7 @@ onsets as (
 concurrent as (
     select distinct facility, patient_id, written_at, window_days
     from onsets
+    where not is_false_alert
     window recent as (
         partition by facility, patient_id order by written_at
         range between to_days(window_days) preceding and current row
@@ -86,7 +88,7 @@ alerts as (
 select
     entity_id, note_id, onsets.patient_id, onsets.facility, written_at, domain, item, change,
     start_char, end_char, text,
-    if(written_at >= raised_at - to_days(window_days), raised_at, null) as alert_raised_at,
+    if(written_at >= raised_at - to_days(window_days) and not is_false_alert, raised_at, null) as alert_raised_at,
     'a' || left(md5(onsets.facility || '/' || onsets.patient_id || '/' || alert_raised_at::date), 15) as alert_id
 from onsets
 asof left join alerts

@@ -15,10 +15,12 @@ facility_days as (
 ),
 
 rostered as (
-    select distinct facility, patient_id, day, sending
+    -- On the day of a move, the stay that began last.
+    select facility, patient_id, day, sending, arg_max(unit, (coalesce(admitted, date '0001-01-01'), unit)) as unit
     from raw_roster
     join facility_days using (facility)
     where day between coalesce(admitted, '-infinity') and coalesce(discharged, 'infinity')
+    group by all
 ),
 
 mentions as (
@@ -70,6 +72,6 @@ select
     coalesce(noted.notes, 0)::int as notes, coalesce(noted.notes_read, 0)::int as notes_read,
     coalesce(what_matters, 0)::int as what_matters, coalesce(medication, 0)::int as medication,
     coalesce(mentation, 0)::int as mentation, coalesce(mobility, 0)::int as mobility,
-    coalesce(problem_mentions, 0)::int as problem_mentions, coalesce(falls, 0)::int as falls
+    coalesce(problem_mentions, 0)::int as problem_mentions, coalesce(falls, 0)::int as falls, unit
 from rostered
 full join noted using (facility, patient_id, day)

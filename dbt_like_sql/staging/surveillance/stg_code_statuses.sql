@@ -1,18 +1,27 @@
 -- One row for each resident whose notes give a code status or take one back. Where the notes conflict, the status is
 -- empty and both sides are named.
 with said as (
-    select facts.*, firmness, sentence_hash
+    select facts.*, firmness, sentence_hash, stated_by
     from facts
-    join (select entity_id, firmness, sentence_hash from stg_mentions) using (entity_id)
+    join (select entity_id, firmness, sentence_hash, stated_by from stg_mentions) using (entity_id)
     where concept = 'code_status' and left_out is null
+),
+
+-- A status that a person has stated settles everything that was written up to then.
+settled as (
+    select facility, patient_id, arg_max(entity_id, (written_at, stated_by)) as settled_id, max(written_at) as settled_at
+    from said
+    where is_stated
+    group by all
 ),
 
 mentions as (
     select
-        facility, patient_id, entity_id, note_id, written_at, code_status, assertion, course, layout, firmness,
+        facility, patient_id, entity_id, note_id, written_at, code_status, assertion, course, layout, firmness, is_stated,
         row_number() over (order by written_at, note_id, start_char) as place
     from said
-    where code_status is not null
+    left join settled using (facility, patient_id)
+    where code_status is not null and coalesce(entity_id = settled_id or written_at > settled_at, true)
 ),
 
 -- Words that the resident's chart already has are a heading carried forward, and no new decision.
@@ -75,7 +84,7 @@ judged as (
                 or (code_status = 'dnr' and is_borne_out and written_at::date > other_at::date and not exists (
                     from given
                     where (given.facility, given.patient_id) = (opposed.facility, opposed.patient_id)
-                        and given.code_status = 'dnr' and given.written_at <= other_at
+                        and (given.code_status = 'dnr' or given.is_stated) and given.written_at <= other_at
                 ))
             )
         ) as conflicts

@@ -1,10 +1,11 @@
--- One row for each mention of a high-risk drug's start, with the mention that opened its episode.
+-- One row for each mention of the start of a high-risk or psychotropic drug, with the mention that opened its episode.
 with mentions as (
     select
         *, drug_action = 'stopped' or course = 'ended' as stops,
         drug_action in ('started', 'given', 'changed', 'held') or (drug_action is null and course = 'ongoing') as takes
     from facts
-    where drug_class is not null and patient_id is not null and written_at is not null
+    where (drug_class is not null or ingredient in (select ingredient from raw_psychotropics))
+        and patient_id is not null and written_at is not null
         and coalesce(left_out, 'copied') = 'copied'
         and (assertion = 'affirmed' or course = 'ended' or (assertion = 'possible' and drug_action = 'requested'))
 ),
@@ -38,15 +39,15 @@ history as (
 starts as (
     select
         *,
-        not is_taking and not replaces_an_order and (
-            drug_action = 'started' or written_at - requested_at <= interval 3 days  -- the order itself was not charted
-        ) is true
+        case
+            when is_stated then drug_action = 'started'
             -- The orders of the day of admission are for what the resident came with.
-            and not exists (
-                from stg_admissions as came
-                where (came.facility, came.patient_id) = (history.facility, history.patient_id)
-                    and admitted = written_at::date
-            ) as may_open
+            when (facility, patient_id, written_at::date) in (select (facility, patient_id, admitted) from stg_admissions)
+                then false
+            else not is_taking and not replaces_an_order and (
+                drug_action = 'started' or written_at - requested_at <= interval 3 days  -- the order was not charted
+            ) is true
+        end as may_open
     from history
     where left_out is null and assertion = 'affirmed' and drug_action in ('started', 'given')
         and course is distinct from 'ongoing'
@@ -62,10 +63,18 @@ opened as (
         partition by facility, patient_id, ingredient order by written_at, note_id, start_char
         rows between unbounded preceding and 1 preceding
     )
+),
+
+members as (
+    select entity_id, drug_class, arg_max(entity_id, written_at) filter (opens) over so_far as opener_id
+    from opened
+    window so_far as (partition by facility, patient_id, ingredient order by written_at, note_id, start_char)
+    qualify opens
+        or (drug_action = 'started' and written_at - max(written_at) filter (opens) over so_far <= to_days(baseline_days))
 )
 
-select entity_id, arg_max(entity_id, written_at) filter (opens) over so_far as opener_id
-from opened
-window so_far as (partition by facility, patient_id, ingredient order by written_at, note_id, start_char)
-qualify opens
-    or (drug_action = 'started' and written_at - max(written_at) filter (opens) over so_far <= to_days(baseline_days))
+select
+    entity_id, opener_id, max(corrected_day) over (partition by opener_id) as occurred_on,
+    drug_class is not null as is_high_risk
+from members
+join stg_mentions using (entity_id)

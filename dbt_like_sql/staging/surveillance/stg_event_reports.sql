@@ -2,7 +2,7 @@
 with mentions as (
     select
         facility, patient_id, concept as item, note_id, written_at, entity_id, start_char, assertion, course,
-        said_time, percent, episode_hours,
+        said_time, percent, episode_hours, is_stated,
         -- In the small hours, "tonight" and "this shift" may be either side of midnight.
         case
             when day_code != 'shift' then day_code
@@ -17,23 +17,25 @@ with mentions as (
             [ago::text] || string_split(strftime(
                 written_at::date - ago::int, 'w%u m%d %m-%d'
             ), ' ') || [if(ago <= 7, 'd' || strftime(written_at::date - ago::int, '%m-%d'), '')]
-        ))[1])::int as day
+        ))[1])::int as day_read,
+        coalesce(if(is_stated, corrected_day, null), day_read) as day
     from facts
     join (
-        select entity_id, said_day as day_code, said_time, percent, sentence_hash, sentence_words from stg_mentions
+        select entity_id, said_day as day_code, said_time, percent, sentence_hash, sentence_words, corrected_day
+        from stg_mentions
     ) using (entity_id)
     join (select concept, episode_hours from raw_concepts where event) using (concept)
     cross join raw_settings
     where left_out is null
     window stock as (partition by facility, concept, sentence_hash)
     -- A sentence that many residents' charts share reports an event only if that is how it is mostly read.
-    qualify sentence_words < copy_words or layout = 'form item'
+    qualify is_stated or sentence_words < copy_words or layout = 'form item'
         or count(distinct patient_id) over stock < broadcast_residents
         or avg((assertion = 'affirmed' or course is not distinct from 'ended')::int) over stock >= 0.5
 ),
 
--- A correction takes back the week's last report, with those of the hour before it and whatever was written since. If
--- it names the day of a report, it takes back only what is said of that day.
+-- A note that retracts an event takes back the week's last report, with those of the hour before it and whatever was
+-- written since. If it names the day of a report, it takes back only what is said of that day.
 retractions as (
     select
         facility, patient_id, item, taken.written_at as until,
@@ -70,6 +72,7 @@ timed as (
         from retractions as taken
         where (taken.facility, taken.patient_id, taken.item) = (mentions.facility, mentions.patient_id, mentions.item)
             and written_at between since and until and (named_day != coalesce(day, written_at::date)) is not true
+            and not is_stated
     )
 ),
 

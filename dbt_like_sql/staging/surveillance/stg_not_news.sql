@@ -1,7 +1,8 @@
--- One row for each mention that is neither news nor baseline because of the text that it stands in.
+-- One row for each mention that is neither news nor baseline because of the text that it stands in, or because a person
+-- said that it did not happen.
 with mentions as (
     select
-        entity_id, layout, is_left_out_by_site, is_boilerplate, is_routine,
+        entity_id, layout, is_denied, is_stated, is_left_out_by_site, is_boilerplate, is_routine,
         concept = 'code_status' or (assertion = 'affirmed' and drug_action = 'given') as always_counts,
         assertion = 'affirmed' and drug_action != 'requested' as is_order,
         assertion = 'affirmed' and concept = 'infection'
@@ -18,6 +19,8 @@ with mentions as (
 select
     entity_id,
     case
+        when is_denied then 'corrected'
+        when is_stated then null
         when is_left_out_by_site then 'left out by the site'
         when always_counts then null
         when layout = 'standing text' and (is_order or is_treated) is not true then 'standing text'

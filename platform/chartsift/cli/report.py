@@ -8,53 +8,58 @@ import typer
 from chartsift.cli.options import ProjectOption
 from chartsift.cli.output import say, show
 from chartsift.core.errors import UserError
+from chartsift.graph import site_state
 from chartsift.pipeline.tables import ERRORS
 from chartsift.report.data_summary import DataSummary
 from chartsift.report.evaluation_page import write_evaluation_page
 from chartsift.report.pages import write_earlier, write_reports
 from chartsift.report.shareable import write_shareable
-from chartsift.report.steps import errors_in, published_warehouse, seen_alerts
+from chartsift.report.steps import errors_in, published_warehouse
 
-_DAY_HELP = "Write the briefings for the week that ends on this day, and its hand-off sheets."
+_DAY_HELP = "Write the briefings for the week that ends on this day, and its 24-hour reports."
+_MONTH_HELP = "Write this month's quality workbooks, fall logs and psychotropic reviews."
 
 
 def report(
     project: ProjectOption,
     day: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=_DAY_HELP)] = None,
+    month: Annotated[datetime | None, typer.Option(formats=["%Y-%m"], metavar="YYYY-MM", help=_MONTH_HELP)] = None,
     shareable: Annotated[
         bool, typer.Option("--shareable", help="Write one page of counts, with no text, ids or small cells.")
     ] = False,
 ) -> None:
     """Write reports from the published warehouse, and print where they are. No model runs."""
-    if shareable and day:
-        raise UserError("A shareable report is by quarter. Leave out --day.")
-    settings = project.config.surveillance
+    periods = {period: when.date() for period, when in (("day", day), ("month", month)) if when}
+    if shareable and periods:
+        raise UserError(f"A shareable report is by quarter. Leave out --{next(iter(periods))}.")
+    site = site_state(project)
     with published_warehouse(project) as db:
         if shareable:
-            write_shareable(
-                db, path := project.reports / "shareable.html", settings, project.state / "shared_figures.json"
-            )
+            path = project.reports / "shareable.html"
+            write_shareable(db, path, site.settings, project.state / "shared_figures.json")
             show(str(path))
             say("Share this file only. The other pages in reports/ hold patients' text.")
-        elif day:
-            _check_day(DataSummary(db, settings), day.date())
-            pages = write_earlier(db, project.reports, settings, day.date(), seen_alerts(project.root))
-            show("\n".join(map(str, pages)))
-            say("These pages last until the next publish. Print or copy those that you want to keep.")
+        elif periods:
+            for period, when in periods.items():
+                _check_period(DataSummary(db, site), period, when)
+                show("\n".join(map(str, write_earlier(db, project.reports, site, period, when))))
+            say("These files last until the next publish. Print or copy those that you want to keep.")
         else:
-            write_reports(db, project.reports, settings, seen_alerts(project.root))
+            write_reports(db, project.reports, site)
             for task, version in db.execute("select task, model_version from tasks").fetchall():
-                errors = errors_in(project.store.find(ERRORS.of(task, version)))
-                write_evaluation_page(db, project.reports, settings, task, errors)
+                write_evaluation_page(
+                    db, project.reports, site, task, errors_in(project.store.find(ERRORS.of(task, version)))
+                )
             show(str(project.reports / "index.html"))
 
 
-def _check_day(about: DataSummary, day: date) -> None:
-    """Refuse a day for which there is nothing to report."""
+def _check_period(about: DataSummary, period: str, day: date) -> None:
+    """Refuse a day, or a month that begins on it, for which there is nothing to report."""
     if not about.has_four_ms:
-        raise UserError(f"Briefings and hand-off sheets need the task `{about.settings.task}`. Turn it on, and run it.")
+        raise UserError(f"These reports need the task `{about.settings.task}`. Turn it on, and run it.")
     if about.as_of is None:
-        raise UserError("No note has a date, so there is no week to report on. See docs/notes.md on dates.")
+        raise UserError(f"No note has a date, so there is no {period} to report on. See docs/notes.md on dates.")
     first = min(row["first_day"] for row in about.facilities.values() if row["first_day"])
-    if not first <= day <= about.as_of:
-        raise UserError(f"There is no data for {day}. Name a day from {first} to {about.as_of}.")
+    asked, earliest, latest = (each.isoformat()[: 10 if period == "day" else 7] for each in (day, first, about.as_of))
+    if not earliest <= asked <= latest:
+        raise UserError(f"There is no data for {asked}. Name a {period} from {earliest} to {latest}.")

@@ -8,7 +8,6 @@ import typer
 
 from chartsift.cli.options import ProjectOption
 from chartsift.cli.output import say, show
-from chartsift.cli.tokens import DEFAULT_PORT
 from chartsift.web.launcher import serve
 from chartsift.web.tokens import checked_name
 
@@ -16,13 +15,13 @@ from chartsift.web.tokens import checked_name
 def ui(
     project: ProjectOption,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The port on this machine; 0 for any free one.")
-    ] = DEFAULT_PORT,
+        int | None, typer.Option(min=0, max=65535, help="The port on this machine: 3000 by default, 0 for a free one.")
+    ] = None,
     who: Annotated[
         str | None, typer.Option(metavar="NAME", help="Your name on decisions; by default your login.")
     ] = None,
 ) -> None:
-    """Serve the reports, the review page and Dagster's UI behind a token, with the sensors and schedules running."""
+    """Serve the care team's pages and Dagster's UI behind a token, with the sensors and schedules running."""
     owner = checked_name(who or getpass.getuser())
     project.prepare()
     say("Starting")
@@ -32,4 +31,4 @@ def ui(
         show(link)
         sys.stdout.flush()
 
-    serve(project, port, owner, announce)
+    serve(project, project.config.ui.port if port is None else port, owner, announce)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Reason = Literal["text_changed", "annotators_disagree", "likely_error", "unlabelled"]
+Reason = Literal["text_changed", "annotators_disagree", "likely_error", "unlabelled", "opened"]
 
 
 class ReviewItem(NamedTuple):

@@ -28,6 +28,7 @@ from chartsift.pipeline.tables import GOLD
 from chartsift.project import Project
 from chartsift.report.folder import generated_files
 from chartsift.store.records import documents_frame
+from chartsift.surveillance.corrections import correction_sheet
 from chartsift.tasks.load import starter_examples
 
 _HOLD_NO_TEXT = ("dagster", "runs", "workers")
@@ -65,16 +66,16 @@ def erase(project: Project, is_forgotten: IsForgotten, staying: Collection[str])
         clean_up_now(project, spare_weights=False)  # nothing says what weights with no checkpoint were trained on
 
 
-def adjudication_sheets(project: Project) -> list[SharedSheet]:
-    """Return each sheet of adjudications that has a journal, also for tasks that are no longer on."""
+def decision_sheets(project: Project) -> list[SharedSheet]:
+    """Return the corrections of facts, and each sheet of adjudications that has a journal, even if its task is off."""
     journals = sorted((project.root / "adjudications").glob(".*.csv.journal"))
-    return [adjudication_sheet(path.with_name(path.stem[1:])) for path in journals]
+    return [correction_sheet(project.root), *(adjudication_sheet(path.with_name(path.stem[1:])) for path in journals)]
 
 
 def _scrub_journals(project: Project, is_forgotten: IsForgotten, theirs: list[Example]) -> None:
-    """Remove the decisions on forgotten notes from the journals that the review page keeps."""
+    """Remove the decisions on forgotten notes from the journals that the pages keep."""
     texts = {(example.note_id, text_hash(example.text)) for example in theirs}
-    for sheet in adjudication_sheets(project):
+    for sheet in decision_sheets(project):
         with suppress(UserError):  # `forget` lists a damaged one
             sheet.scrub_journal(
                 lambda row: (

@@ -11,7 +11,7 @@ from chartsift.core.errors import UserError
 from chartsift.core.files import input_files
 from chartsift.core.hashing import text_hash
 from chartsift.forget import IsForgotten
-from chartsift.forget.erase import adjudication_sheets
+from chartsift.forget.erase import decision_sheets
 from chartsift.ingest.columns import candidates, typed_value
 from chartsift.ingest.files import file_type
 from chartsift.ingest.tables import TABLE_TYPES, read_table
@@ -46,7 +46,7 @@ def remaining_files(
         *_comments(project, is_forgotten, alerts),
         *((path, None) for path in input_files(project.reports)),  # our own pages are gone by now
     ]
-    for sheet in adjudication_sheets(project):
+    for sheet in decision_sheets(project):
         try:
             sheet.journaled()
         except UserError:

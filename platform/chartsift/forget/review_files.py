@@ -6,8 +6,8 @@ import polars as pl
 import xlsxwriter
 
 from chartsift.core.errors import UserError
-from chartsift.core.files import input_files, read_json, replacing, write_json
-from chartsift.core.hashing import file_hash
+from chartsift.core.files import input_files, replacing, write_json
+from chartsift.core.workbook_files import is_as_written
 from chartsift.forget import IsForgotten
 from chartsift.ingest.tables import read_table
 from chartsift.labels.formats.json_files import parse_json, read_label_text
@@ -48,7 +48,7 @@ def _scrub_sheet(path: Path, is_forgotten: IsForgotten) -> bool:
     stay = [not is_forgotten(*(v and v.strip() for v in map(row.get, _ABOUT))) for row in rows.iter_rows(named=True)]
     if all(stay):
         return True
-    if read_json(path.with_name(".written.json"), {}).get(path.name) == file_hash(path):
+    if is_as_written(path):
         path.unlink()  # nobody has saved it, and `chartsift review` writes it again
         return True
     kept = rows.filter(pl.Series(stay)).drop("row_number")

@@ -48,6 +48,9 @@ class _Contents(NamedTuple):
     unstamped: bool  # the file exists, and has no revision in it
     behind: bool  # the file lacks some of the journal's changes
 
+    def has(self, change: _Change) -> bool:
+        return any(_in_step(row, change.who, change.when) for row in self.rows)
+
 
 class SharedSheet:
     """A CSV file and its journal. Its first column marks the header row; `who` and `when` are among the rest."""
@@ -70,15 +73,22 @@ class SharedSheet:
             now = self._read()
             self._write([*(row.cells for row in now.rows), *rows], now.revision)
 
-    def add_step(self, who: str, rows: Iterable[Mapping[str, str]]) -> None:
-        """Add the rows that one person made at once, as a step that they can take back."""
+    def add_step(self, who: str, rows: Sequence[Mapping[str, str]]) -> str:
+        """Add the rows that one person made at once, as a step that they can take back, and return its `when`.
+
+        A step that repeats the file's last is a request that was sent twice, and is not added again.
+        """
         with self.lock():
             now, moment = self._read(), datetime.now(UTC)
+            last = now.journal[-1] if now.journal else None
+            if last and last.rows == [{**row, "who": who, "when": last.when} for row in rows] and now.has(last):
+                return last.when
             if now.journal:  # a clock that stands still or goes back must not join or swap two steps
                 latest = datetime.fromisoformat(max(change.when for change in now.journal))
                 moment = max(moment, latest + timedelta(milliseconds=1))
             when = moment.isoformat(timespec="milliseconds")
             self._record(now, who, when, [{**row, "who": who, "when": when} for row in rows])
+            return when
 
     def last_step(self, who: str) -> list[SheetRow]:
         """Return the rows of this person's latest step that has not been taken back."""

@@ -23,7 +23,7 @@ class WordMeanings(NamedTuple):
     """A text's words, and each word's probabilities under the heads of heads.py."""
 
     words: list[tuple[int, int]]
-    scores: Floats  # a row a word; `COLUMNS` gives each head's columns
+    scores: Floats  # a row a word; `COLUMNS` gives each head's columns, and any states come after them
 
 
 class Reader:
@@ -36,27 +36,33 @@ class Reader:
         # A heading is added to the tagger's states, so the tags of a text are the same under any heading.
         self._lean = lru_cache(1000)(lambda heading: lean.astype(np.float32) @ word_vectors.embed([heading])[0])
 
-    def read(self, texts: Sequence[str], headings: Sequence[str], owners: Sequence[str] = ()) -> list[WordMeanings]:
+    def read(
+        self, texts: Sequence[str], headings: Sequence[str], owners: Sequence[str] = (), with_states: bool = False
+    ) -> list[WordMeanings]:
         """Read each text under its heading, a note's type or a section's name.
 
-        With `owners`, the ids of the texts' notes, their tags are kept in the call cache.
+        With `owners`, the ids of the texts' notes, their tags are kept in the call cache. `with_states` adds each
+        word's states, in the tagger's last layer and in the reader's.
         """
         tagger, passages = self._tagger, passages_to_read(texts, self._tagger.passage_chars)
         cut = tagger.cut(encoded := tagger.encode([passage.text for passage in passages]))
         asks = [(window.ids, headings[passages[window.text].unit]) for window in cut]
         distinct, tags, meant = list(dict.fromkeys(asks)), {}, {}
+        width = WIDTH + 2 * tagger.encoder.config["hidden_size"] * with_states
 
         def run(number: int) -> None:
             ids, heading = ask = distinct[number]
             states, probabilities = tagger.encoder(np.frombuffer(ids, np.int32))
-            tags[ids], meant[ask] = as_cached(probabilities), self._layers(states + self._lean(heading))[1][1:-1]
+            last, scores = self._layers(states + self._lean(heading))
+            tags[ids] = as_cached(probabilities)
+            meant[ask] = (np.hstack([scores, states, last]) if with_states else scores)[1:-1]
 
         list(in_threads("Reading", len(distinct), run))
         if owners:
             tagger.fetch(cut, [owners[p.unit] for p in passages], lambda missing: [enumerate(map(tags.get, missing))])
         scores = map(meant.__getitem__, asks)
-        read = [(p, text.words, tagger.by_word(text, scores, WIDTH)) for p, text in zip(passages, encoded, strict=True)]
-        found = [WordMeanings([], np.zeros((0, WIDTH), np.float32))] * len(texts)
+        read = [(p, text.words, tagger.by_word(text, scores, width)) for p, text in zip(passages, encoded, strict=True)]
+        found = [WordMeanings([], np.zeros((0, width), np.float32))] * len(texts)
         for unit, parts in group_by(read, lambda part: part[0].unit).items():
             words = [(passage.start + start, passage.start + end) for passage, own, _ in parts for start, end in own]
             found[unit] = WordMeanings(words, np.concatenate([rows for _, _, rows in parts]))

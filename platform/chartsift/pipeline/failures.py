@@ -1,6 +1,6 @@
 """Records why a step failed, without note text, and says which failures still stand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from chartsift.core.errors import UserError, describe
 from chartsift.core.files import read_json, write_json
 from chartsift.pipeline.staleness import Staleness
 from chartsift.pipeline.step import Step
+from chartsift.project import Project
 
 
 @contextmanager
@@ -28,9 +29,14 @@ def recording_failure(staleness: Staleness, step: Step) -> Iterator[None]:
     record.unlink(missing_ok=True)
 
 
-def open_failures(staleness: Staleness) -> dict[Step, str]:
-    """Return the message of each step that is stale because it failed on today's inputs."""
-    records = ((step, read_json(_record(staleness, step))) for step in staleness.graph.steps)
+def has_failures(project: Project) -> bool:
+    """Say, without looking at the graph, whether any step has failed since it last succeeded."""
+    return any(_folder(project).glob("*.json"))
+
+
+def open_failures(staleness: Staleness, steps: Iterable[Step] | None = None) -> dict[Step, str]:
+    """Return the message of each step, of all or of these, that is stale because it failed on today's inputs."""
+    records = ((step, read_json(_record(staleness, step))) for step in steps or staleness.graph.steps)
     return {
         step: record["message"]
         for step, record in records
@@ -39,4 +45,8 @@ def open_failures(staleness: Staleness) -> dict[Step, str]:
 
 
 def _record(staleness: Staleness, step: Step) -> Path:
-    return staleness.project.cache / "failures" / f"{step.name.replace('/', '.')}.json"
+    return _folder(staleness.project) / f"{step.name.replace('/', '.')}.json"
+
+
+def _folder(project: Project) -> Path:
+    return project.cache / "failures"

@@ -14,7 +14,9 @@ class Job(NamedTuple):
     by_task: bool = False  # whether each task gets runs of its own
 
 
-INGEST = Job("ingest", "Reads the notes folder, the roster and the vocabulary.", "Reading notes", "new_notes")
+INGEST = Job(
+    "ingest", "Reads the notes folder, the roster, the vocabulary and the corrections.", "Reading notes", "new_notes"
+)
 SECTION = Job("section", "Cuts the notes of some months into sections.", "Finding sections", "changed_months")
 LEARN = Job("learn", "Trains, scores and picks a task's champion.", "learning", "changed_labels", "learn", True)
 # These steps take long, so nothing waits for them: the other steps go on with their last results.

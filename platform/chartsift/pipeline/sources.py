@@ -13,6 +13,8 @@ from chartsift.ingest.folder import list_notes
 from chartsift.project import Project
 from chartsift.review.acknowledgements import FILE as ACKNOWLEDGEMENTS_FILE
 from chartsift.store.sql_models import files_read, site_sql, sql_models
+from chartsift.surveillance.corrections import FILE as CORRECTIONS_FILE
+from chartsift.surveillance.corrections import correction_sheet
 from chartsift.surveillance.roster import find_roster, load_roster, newest_sheet, roster_facts
 from chartsift.surveillance.vocabulary import VOCABULARY_FILE, read_vocabulary
 from chartsift.tasks.load import site_files
@@ -130,6 +132,15 @@ VOCABULARY = _files(
     lambda project, _: read_vocabulary(project.root / VOCABULARY_FILE),
 )
 ACKNOWLEDGEMENTS = _path("acknowledgements", ACKNOWLEDGEMENTS_FILE, lambda p, _: p.root / ACKNOWLEDGEMENTS_FILE)
+FACT_CORRECTIONS = Source(
+    "files/fact_corrections",
+    CORRECTIONS_FILE,
+    lambda project, _: correction_sheet(project.root).rows(),
+    # The journal has the pages' changes while a spreadsheet keeps the file locked.
+    lambda project, _: file_hashes(
+        [project.root / CORRECTIONS_FILE, correction_sheet(project.root).journal], project.root
+    ),
+)
 SQL_FILES = Source("files/sql", "sql/", lambda project, _: sql_models(project.sql), _sql_state)
 TASK_FILE = _files("{task}/task", "its task file", lambda p, task: site_files(p.tasks).get(task), Project.task)
 GOLD_FILES = _path("{task}/gold", "gold/{task}/", Project.gold)

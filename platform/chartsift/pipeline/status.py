@@ -12,7 +12,17 @@ from chartsift.pipeline.jobs import LEARN_SLOWLY
 from chartsift.pipeline.staleness import CODE, Staleness
 from chartsift.pipeline.step import Step
 from chartsift.pipeline.stored import champion_version, months_of
-from chartsift.pipeline.tables import CHAMPION, COVERAGE, FILE_MESSAGES, FINDINGS, GOLD, RAW_NOTES, REJECTED, WAREHOUSE
+from chartsift.pipeline.tables import (
+    CHAMPION,
+    CORRECTIONS,
+    COVERAGE,
+    FILE_MESSAGES,
+    FINDINGS,
+    GOLD,
+    RAW_NOTES,
+    REJECTED,
+    WAREHOUSE,
+)
 from chartsift.project import Project
 
 _MOST_LINES, _MOST_MONTHS = 20, 6
@@ -99,7 +109,7 @@ def file_messages(project: Project, *kinds: str) -> list[str]:
 
 
 def rejections(project: Project) -> list[str]:
-    """List the notes and labels that were not taken, and why."""
+    """List the notes, labels and corrections that were not taken, and why."""
     lines = []
     if rejected := project.store.find(REJECTED):
         groups = rejected.read().group_by("source_file", "reason", maintain_order=True)
@@ -109,6 +119,8 @@ def rejections(project: Project) -> list[str]:
             lines.append(f"Not taken: notes/{file}{rows}: {reason.removeprefix(f'{file}, ')}")
         lines += ["The table `rejected` has the rest."] * (firsts.height > _MOST_LINES)
     lines += [f"Not read: {file}: no task that is on has that name." for file in project.stray_labels()[:_MOST_LINES]]
+    if corrections := project.store.find(CORRECTIONS):
+        lines += [f"Not applied: {fault}" for fault in corrections.facts["unapplied"][:_MOST_LINES]]
     for task in project.task_names:
         places = gold.facts["unapplied"] if (gold := project.store.find(GOLD.of(task))) else []
         lines += [f"Not applied: {place}: no note has that id." for place in places[:_MOST_LINES]]

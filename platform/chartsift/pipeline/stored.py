@@ -111,6 +111,11 @@ def current_gold(project: Project, task: str) -> Gold:
     )
 
 
+def queue_request(project: Project, task: str) -> Path:
+    """Return the file that is there while somebody is waiting for a task's review queue."""
+    return project.cache / "queue_requests" / task
+
+
 def champion_version(project: Project, task: str) -> str | None:
     return stored.facts["version"] if (stored := project.store.find(CHAMPION.of(task))) else None
 

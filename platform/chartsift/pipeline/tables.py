@@ -12,7 +12,9 @@ from chartsift.ingest.read import REJECTED_SCHEMA
 from chartsift.metrics.tally import Score
 from chartsift.store.parquet import Table
 from chartsift.store.records import columns_of
+from chartsift.surveillance.correction_tables import CORRECTION_SCHEMA, STATED_SCHEMA
 from chartsift.surveillance.known_events import KNOWN_EVENT_SCHEMA
+from chartsift.surveillance.site_reader import ADAPTER_SCHEMA, MISREAD_SCHEMA
 from chartsift.surveillance.tables import SCHEMAS
 
 
@@ -59,10 +61,17 @@ SETTINGS = Table("surveillance/settings", SCHEMAS["settings"], "settings")
 SHIFTS = Table("surveillance/shifts", SCHEMAS["shifts"], "shifts")
 CONCEPTS = Table("surveillance/concepts", SCHEMAS["concepts"], "concepts")
 DRUG_CLASSES = Table("surveillance/drug_classes", SCHEMAS["drug_classes"], "drug_classes")
+PSYCHOTROPICS = Table("surveillance/psychotropics", SCHEMAS["psychotropics"], "psychotropics")
 CLUES = Table("surveillance/clues/{month}", SCHEMAS["clues"], "clues")
 READINGS = Table("surveillance/readings/{month}", SCHEMAS["readings"])
 KNOWN_EVENTS = Table("surveillance/known_events", KNOWN_EVENT_SCHEMA, "known_events")
 INDEX_DATES = Table("surveillance/index_dates", _text("patient_id", "facility") | {"index_date": pl.Date})
+
+# People's corrections of facts, and what the reader has learned from them
+CORRECTIONS = Table("surveillance/corrections", CORRECTION_SCHEMA, "corrections")
+STATED_MEANINGS = Table("surveillance/stated_meanings", STATED_SCHEMA, "stated_meanings")
+MISREAD = Table("surveillance/misread", MISREAD_SCHEMA)
+SITE_READER = Table("{task}/site_reader", ADAPTER_SCHEMA)
 
 # Labels. They are kept, so that the last valid ones outlive an invalid file.
 GOLD = Table("{task}/gold", _DOCUMENTS, kept=True)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from chartsift.core.example import Example, in_split
 from chartsift.kinds import load_task
 from chartsift.models.heads import HEADS, NONE
+from chartsift.models.reader_examples import EXAMPLES, read_examples
 from chartsift.ready.lessons import TAGS, Heads, Lesson, blank_lesson, tag_lesson, teach, teach_span, words_within
-from chartsift.ready.meaning_examples import ANY_FINDING, EXAMPLES, is_held_out, read_examples, read_negex
+from chartsift.ready.meaning_examples import ANY_FINDING, is_held_out, read_negex
 from chartsift.surveillance.vocabulary import read_vocabulary
 from chartsift.tasks.load import starter_examples
 

@@ -1,25 +1,12 @@
-"""Reads the passages that are labelled with meanings: the project's own, and half of the NegEx sentences."""
+"""Says which passages that are labelled with meanings are kept for scoring, and reads the NegEx sentences."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from chartsift.core.example import Example, Span
 from chartsift.core.hashing import unit_hash
-from chartsift.tasks.markup import parse_markup
 
-EXAMPLES = Path(__file__).with_name("examples")
 ANY_FINDING = "finding"  # teaches an assertion, and no concept
-
-
-def read_examples(path: Path) -> list[Example]:
-    """Read a file in the format of examples/README.md. A span's label is its concept and tags, as in `fall negated`."""
-    examples = []
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line.strip() and not line.startswith("# "):
-            heading, _, marked = line.partition("\t")
-            examples.append(replace(parse_markup(marked.replace("⏎", "\n"), path.stem), section=heading))
-    return examples
 
 
 def is_held_out(example: Example) -> bool:

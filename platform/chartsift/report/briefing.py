@@ -7,10 +7,10 @@ from typing import Any
 import duckdb
 
 from chartsift.report.data_summary import DataSummary
-from chartsift.report.events import COUNTED_EVENTS, IS_ORDINARY, URGENT
+from chartsift.report.events import COUNTED_EVENTS, IS_ORDINARY, STATUS_CHANGES, URGENT
 from chartsift.report.months import RECENT_MONTHS, RECENT_RATES
 from chartsift.report.people import JOIN_WHO
-from chartsift.report.quotes import QueryRow, grouped, with_messages
+from chartsift.report.quotes import FacilityPages, QueryRow, grouped, with_messages
 from chartsift.store.warehouse import records
 
 _EARLIER_DAYS = 90
@@ -52,7 +52,7 @@ _EVENTS = f"""with drugs as (
     select facility, who, item as event, occurred_on, started_at as written_at, ends - occurred_on < 7 as this_week,
         -- A fall's details may come from any of its notes, so an earlier week has them only if it has every note.
         if($1::date is null or last_at::date <= ends, [witnessed, injury, head_strike], []) as details,
-        drugs, list_concat(told_ids, drug_ids) as mark_ids
+        place, drugs, list_concat(told_ids, drug_ids) as mark_ids
     from shown join told using (episode_id) left join drugs using (episode_id) {JOIN_WHO}
     order by occurred_on desc, started_at desc, who.id, item"""
 # Sections that quote an event's earliest messages, since its first report says most.
@@ -63,17 +63,24 @@ _EVENT_SECTIONS = {
 }
 _SECTIONS = {
     "drugs": f"""with mentioned as (
-            select facility, patient_id, ingredient, drug_class, list(entity_id) as entity_ids,
-                bool_or(drug_action = 'started' and assertion = 'affirmed') as is_start,
+            select facility, patient_id, ingredient, drug_class, ends, list(entity_id) as entity_ids,
+                arg_max((drug_action, written_at::date), (drug_action is not null, written_at, start_char)) as latest,
                 count(distinct note_id) filter (drug_action = 'given') as doses
             from facts {_WEEKS}
             where {_THIS_WEEK} and drug_class is not null and left_out is null
                 and (assertion = 'affirmed' or (assertion = 'possible' and drug_action = 'requested'))
             group by all
+        ),
+        dated as (
+            select mentioned.*, occurred_on as started_on, ends - started_at::date < 7 as is_new
+            from mentioned
+            asof left join (select facility, patient_id, item, occurred_on, started_at from episodes) as starts
+                on starts.facility = mentioned.facility and starts.patient_id = mentioned.patient_id
+                and item = ingredient and started_at < ends + interval 1 day
         )
-        select facility, who, bool_or(is_start) is true as started,
-            list_sort(list((ingredient, drug_class, doses))) as drugs, flatten(list(entity_ids)) as mark_ids
-        from mentioned {JOIN_WHO} group by all order by started desc, who""",
+        select facility, who, bool_or(is_new) is true as started, flatten(list(entity_ids)) as mark_ids,
+            list_sort(list((is_new is not true, ingredient, drug_class, started_on, latest, doses))) as drugs
+        from dated {JOIN_WHO} group by facility, who order by started desc, who""",
     "problems": f"""select facility, who, list_sort(list(distinct (domain, item))) as problems,
             list(entity_id) as mark_ids
         from new_problems {_WEEKS} {JOIN_WHO}
@@ -93,10 +100,7 @@ _NOTE_LISTS = {
 # Residents whose status is unclear, and those whose status this week's notes changed.
 _CODE_STATUSES = f"""with changed as (
         select facility, patient_id, code_status
-        from facts join facilities using (facility)
-        where code_status is not null and assertion = 'affirmed' and left_out is null
-        qualify last_day - written_at::date < 7 and code_status
-            != lag(code_status) over (partition by facility, patient_id order by written_at, note_id, start_char)
+        from {STATUS_CHANGES} join facilities using (facility) where last_day - written_at::date < 7
     )
     select facility, who, code_status_at, [code_status_entity_id, code_status_conflict_entity_id] as mark_ids
     from residents {JOIN_WHO}
@@ -112,12 +116,14 @@ _UNWATCHED = f"""select facility, who, status, last_note_day as last_read from r
     where is_present and status in ('no data', 'too little baseline') order by status, last_read nulls first, who.id"""
 
 
-def briefings(db: duckdb.DuckDBPyConnection, about: DataSummary, day: date | None = None) -> dict[str, dict[str, Any]]:
+def briefings(db: duckdb.DuckDBPyConnection, about: DataSummary, day: date | None = None) -> FacilityPages:
     """Return each facility's values for the briefing template, for the week that ends on `day` or on its last day.
 
     An earlier week has no worklist, trends or code status, since the tables hold those only as they stand now.
     """
-    sections = {name: grouped(with_messages(db, query, day, most=4)) for name, query in _SECTIONS.items()}
+    sections = {
+        name: grouped(with_messages(db, query, day, most=4, keeps_events=True)) for name, query in _SECTIONS.items()
+    }
     sections |= {name: grouped(with_messages(db, query, day, most=25)) for name, query in _NOTE_LISTS.items()}
     sections["alerts"] = grouped(with_messages(db, _ALERTS, day, about.settings.window_days, most=20))
     for name, query in _EVENT_SECTIONS.items():
@@ -139,7 +145,6 @@ def _week(facility: QueryRow, day: date | None, days_read: Sequence[date]) -> di
     week = [ends - timedelta(back) for back in range(6, -1, -1)] if ends else []
     late = facility["is_late"] and (not day or not facility["last_day"] or day > facility["last_day"])
     return {
-        "facility": facility,
         "earlier": day,
         "week": week,
         "days_unknown": [each for each in week if each not in days_read],

@@ -16,12 +16,27 @@ URGENT = """(
     where facts.note_id in (urgent.note_id, first_note_id)
     group by all
 )"""
+# Urgent events and decline alerts in one shape, with the first and the last time that each was written about.
+ALERTS = """(
+    select facility, patient_id, alert_id, null as event, first_problem_at as first_at, last_problem_at as last_at
+    from decline_alerts
+    union all
+    select urgent.facility, urgent.patient_id, coalesce(episode_id, urgent.entity_id), event,
+        least(started_at, written_at), greatest(last_at, written_at)
+    from urgent_events as urgent left join episodes using (episode_id)
+)"""
+# The mentions that give a resident another code status than the one before.
+STATUS_CHANGES = """(
+    from facts where code_status is not null and assertion = 'affirmed' and left_out is null
+    qualify code_status != lag(code_status)
+        over (partition by facility, patient_id order by written_at, note_id, start_char)
+)"""
 # Whether a row of `episodes` is listed among the ordinary events. A fall is, even if it is urgent too.
 IS_ORDINARY = "(item = 'fall' or episode_id not in (select episode_id from urgent_events where episode_id is not null))"
 COUNTED_EVENTS = "(select distinct event from event_months)"  # the built-in kinds and the site's own
 
 
-def check_has_events(db: duckdb.DuckDBPyConnection) -> None:
-    """Refuse a warehouse from before events were tabled, in which a page would miss every urgent one."""
-    if not db.execute("from duckdb_tables() where table_name = 'urgent_events'").fetchall():
+def check_is_current(db: duckdb.DuckDBPyConnection) -> None:
+    """Refuse a warehouse that an earlier release published, which lacks tables that the pages need."""
+    if not db.execute("from duckdb_tables() where table_name = 'fact_corrections'").fetchall():
         raise UserError("An earlier release of chartsift published this warehouse. Use `chartsift run` first.")

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from chartsift.core.workbook_files import is_as_written, save_workbook
 from chartsift.report.data_summary import DataSummary
 from chartsift.report.rendering import render
 
@@ -12,7 +13,7 @@ _DRAFT = ".page"
 # Pages about a person, a facility or a task, which are deleted when their subject is gone.
 _SUBJECT_PAGES = re.compile(
     r"residents/[0-9a-f]{20}\.html"
-    r"|facilities/[a-z0-9-]+-[0-9a-f]{8}-(briefing|handoff|residents|month)(-[0-9-]+)?\.html"
+    r"|facilities/[a-z0-9-]+-[0-9a-f]{8}-(today|briefing|handoff|falls|psychotropics|quality|residents|month)(-[0-9-]+)?\.html"
     r"|(?!experiment-)\w+-(evaluation|changes|findings)\.html"
 )
 _OTHER_FILES = re.compile(rf"(index|shareable)\.html|experiment-[^/]+\.(html|json)|(\w+/)?{re.escape(_DRAFT)}")
@@ -20,10 +21,10 @@ _TITLE_ENDING = " · chartsift</title>".encode()
 
 
 class ReportFolder:
-    """The reports/ folder while a set of pages is written into it. Every page gets `about` and the `shared` values."""
+    """The reports/ folder while a set of pages is written into it. Every page gets `about`."""
 
-    def __init__(self, root: Path, about: DataSummary, **shared: Any) -> None:
-        self._root, self.about, self._shared = root, about, shared
+    def __init__(self, root: Path, about: DataSummary) -> None:
+        self._root, self.about = root, about
         self._written: set[str] = set()
 
     def write(self, name: str, template: str, **values: Any) -> Path:
@@ -33,9 +34,17 @@ class ReportFolder:
             folder.mkdir(mode=0o700, exist_ok=True)
         # There is no fsync, which would take longer than all the rest. Every page can be made again.
         (draft := path.with_name(_DRAFT)).touch(0o600)
-        draft.write_text(render(template, about=self.about, **self._shared, **values), encoding="utf-8", newline="")
+        page = render(template, about=self.about, root="../" * name.count("/"), **values)
+        draft.write_text(page, encoding="utf-8", newline="")
         self._written.add(name)
         return draft.replace(path)
+
+    def write_workbook(self, name: str, content: bytes) -> Path:
+        """Write a workbook, under another name if somebody has saved or opened the one that is there."""
+        (folder := (self._root / name).parent).mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = save_workbook(folder, Path(name).stem, content)
+        self._written.add(path.relative_to(self._root).as_posix())
+        return path
 
     def remove_outdated(self, keep: Collection[str]) -> None:
         """Delete chartsift's pages about a person, facility or task, but for those just written and those in `keep`."""
@@ -55,6 +64,8 @@ def _files(root: Path) -> dict[str, Path]:
 
 def _is_subject_page(name: str, path: Path) -> bool:
     """Tell chartsift's page from a site's file with a similar name, such as `survey-findings.html`, by its title."""
+    if path.suffix == ".xlsx":
+        return is_as_written(path)
     if not _SUBJECT_PAGES.fullmatch(name):
         return False
     page = path.read_bytes()

@@ -1,12 +1,14 @@
-"""Writes a page for each month of a briefing's trends: who was counted, and on which words."""
+"""Gathers a page for each month of a briefing's trends: who was counted, and on which words."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import duckdb
 
+from chartsift.report.data_summary import DataSummary
 from chartsift.report.events import COUNTED_EVENTS
-from chartsift.report.folder import ReportFolder
 from chartsift.report.people import JOIN_WHO
 from chartsift.report.quotes import grouped, with_messages
-from chartsift.report.rendering import facility_page
 from chartsift.store.warehouse import records
 
 RECENT_MONTHS = """from four_ms_months qualify row_number() over (partition by facility order by month desc) <= 6
@@ -15,7 +17,8 @@ RECENT_RATES = f"""from event_months semi join ({RECENT_MONTHS}) using (facility
     order by event != 'fall', event, month"""
 _COUNTED = f"""create or replace temp table report_counted as
     select *, facility || '/' || month as page_id
-    from resident_months semi join ({RECENT_MONTHS}) using (facility, month) {JOIN_WHO}"""
+    from resident_months {JOIN_WHO}
+    where coalesce(month = $1, (facility, month) in (select (facility, month) from ({RECENT_MONTHS})))"""
 # What `resident_months` counts: a roster's residents count only on the days of their stays.
 _EVIDENCE = """with days as (
         select facility, patient_id, day, month, page_id, who
@@ -29,7 +32,7 @@ _EVIDENCE = """with days as (
     join days using (facility, patient_id, day) group by all
     order by who, at_time"""
 _EVENTS = f"""select facility || '/' || strftime(occurred_on, '%Y-%m') as page_id, who, item as event, occurred_on,
-        started_at as written_at, [witnessed, injury, head_strike] as details, [entity_id] as mark_ids
+        started_at as written_at, [witnessed, injury, head_strike] as details, place, [entity_id] as mark_ids
     from episodes join facilities using (facility) {JOIN_WHO}
     where item in {COUNTED_EVENTS} and page_id in (select page_id from report_counted)
         and (not has_roster or (facility, patient_id, occurred_on) in (
@@ -38,9 +41,9 @@ _EVENTS = f"""select facility || '/' || strftime(occurred_on, '%Y-%m') as page_i
     order by occurred_on, started_at, who.id"""
 
 
-def write_months(db: duckdb.DuckDBPyConnection, folder: ReportFolder) -> None:
-    """Write the page of each month that a briefing's trends show."""
-    db.execute(_COUNTED)
+def month_pages(db: duckdb.DuckDBPyConnection, about: DataSummary, only: str | None = None) -> Iterator[dict[str, Any]]:
+    """Yield the values of each facility's page for each month that a briefing's trends show, or for `only` one."""
+    db.execute(_COUNTED, [only])
     everyone = records(db, "select page_id, facility, month, who, missing from report_counted order by who")
     evidence = grouped(with_messages(db, _EVIDENCE, most=1), "page_id")
     events = grouped(with_messages(db, _EVENTS, most=1), "page_id")
@@ -48,6 +51,5 @@ def write_months(db: duckdb.DuckDBPyConnection, folder: ReportFolder) -> None:
     for page_id, people in grouped(everyone, "page_id").items():
         facility, month = people[0]["facility"], people[0]["month"]
         sections = grouped(evidence[page_id], "section")
-        values = {"facility": folder.about.facilities[facility], "month": month, "people": people, "sections": sections}
-        happened = grouped(events[page_id], "event")
-        folder.write(facility_page(facility, f"month-{month}"), "month.html", kinds=kinds, events=happened, **values)
+        values = {"facility": about.facilities[facility], "month": month, "people": people, "sections": sections}
+        yield values | {"kinds": kinds, "events": grouped(events[page_id], "event")}

@@ -13,14 +13,21 @@ from chartsift.report.rendering import FOUR_MS
 from chartsift.store.warehouse import records
 
 QueryRow = dict[str, Any]
+FacilityPages = dict[str, dict[str, Any]]  # by facility, the values for one template
 _UNCUT, _CONTEXT, _LONGEST = 500, 140, 4000  # characters: shown whole; kept beside a highlight; shown at most
+_COPIED = 20_000  # characters of a whole note that a static copy holds
+_MOST_LINKED = 30
 
 # Every task's highlights in one shape. A row with no task stands for a whole note.
 _MARKS = """create or replace temp table report_marks as
     select
         entity_id as mark_id, $1::text as task, note_id, facility, patient_id, written_at, left_out, domain as label,
         start_char, end_char, coalesce(ingredient, code_status, concept) as item, assertion, drug_action,
-        false as unread, source = 'reader' as is_reader_only,
+        false as unread, source in ('reader', 'correction') as is_reader_only,
+        case
+            when entity_id in (select entity_id from urgent_events) then 2
+            when entity_id in (select entity_id from episodes where is_event) then 1
+        end as gravity,
         -- The tagger can take "wants to die" for a wish. Such words are shown as self-harm alone.
         domain = 'what_matters' and exists (
             from facts as harm
@@ -53,12 +60,13 @@ _QUOTED = """with asked as materialized (select *, row_number() over () as row_i
     picked as (
         select row_id, note_id, count(*) over (partition by row_id) as total,
             row_number() over (partition by row_id order by written_at {order} nulls last, note_id) as nth
-        from (select distinct row_id, note_id, written_at from found)
-        qualify nth <= {most}
+        from (select row_id, note_id, written_at, max(gravity) as gravity from found group by all)
+        qualify row_number() over (partition by row_id order by {first} written_at {order} nulls last, note_id)
+            <= {most}
     ),
     marked as (
         select row_id, note_id, total, nth, bool_or(unread) as unread,
-            list((start_char, end_char, label, item, answer, assertion, drug_action, left_out))
+            list((start_char, end_char, label, item, answer, assertion, drug_action, left_out, task, mark_id))
                 filter (task is not null) as marks
         from picked join found using (row_id, note_id) group by all
     ),
@@ -71,7 +79,9 @@ _QUOTED = """with asked as materialized (select *, row_number() over () as row_i
 _NOTES = "select note_id, written_at, time_is_utc, author, text from notes where note_id in (select unnest($1::text[]))"
 
 _ASSERTION_WORDS = {"negated": "denied", "past": "in the past", "possible": "possible", "other": "someone else"}
-_NOT_NEWS = {reason: reason for reason in ("copied", "standing text", "boilerplate", "left out by the site")}
+_NOT_NEWS = {
+    reason: reason for reason in ("copied", "standing text", "boilerplate", "left out by the site", "corrected")
+}
 
 
 def create_marks_table(db: duckdb.DuckDBPyConnection, care_task: str) -> None:
@@ -80,16 +90,25 @@ def create_marks_table(db: duckdb.DuckDBPyConnection, care_task: str) -> None:
 
 
 def with_messages(
-    db: duckdb.DuckDBPyConnection, query: str, *values: object, most: int, earliest: bool = False
+    db: duckdb.DuckDBPyConnection,
+    query: str,
+    *values: object,
+    most: int,
+    earliest: bool = False,
+    keeps_events: bool = False,
 ) -> list[QueryRow]:
-    """Run `query`, and replace each row's `mark_ids` with its newest or `earliest` `messages` and their `total`."""
-    rows = records(db, _QUOTED.format(query=query, most=most, order="asc" if earliest else "desc"), *values)
+    """Run `query`, and replace each row's `mark_ids` with its newest or `earliest` `messages` and their `total`.
+
+    With `keeps_events`, a message that reports an event is the last to be left out.
+    """
+    order, first = "asc" if earliest else "desc", "gravity desc nulls last," * keeps_events
+    rows = records(db, _QUOTED.format(query=query, most=most, order=order, first=first), *values)
     # Each note is fetched once, however many rows quote it.
     quoted = list({message[1] for row in rows for message in row["messages"] or ()})
     notes = {note["note_id"]: note for note in records(db, _NOTES, quoted)} if quoted else {}
     for row in rows:
         messages = sorted(row["messages"] or (), key=lambda message: message[0])
-        row["messages"] = [_message(notes[note_id], unread, marks) for _, note_id, unread, marks in messages]
+        row["messages"] = [quoted_note(notes[note_id], unread, marks) for _, note_id, unread, marks in messages]
     return rows
 
 
@@ -98,39 +117,55 @@ def grouped(rows: Iterable[QueryRow], key: str = "facility") -> defaultdict[Any,
     return group_by(rows, lambda row: row[key])
 
 
-def _message(note: QueryRow, unread: bool, marks: list[Any] | None) -> QueryRow:
+def meaning_in_words(answer: str | None, assertion: str | None, action: str | None, left_out: str | None) -> str:
+    """Say what a highlight was taken to mean, such as "started" or "denied, copied"."""
+    return ", ".join(
+        filter(None, (answer, action, _ASSERTION_WORDS.get(assertion or ""), _NOT_NEWS.get(left_out or "")))
+    )
+
+
+def quoted_note(note: QueryRow, unread: bool, marks: list[Any] | None) -> QueryRow:
     """Prepare one note for a template: its highlighted words, and a tag for what each highlight means."""
     marks = sorted(marks or (), key=lambda mark: (mark[0] or 0, -(mark[1] or 0), mark[2]))
-    tags = {
-        (
-            label,
-            item,
-            ", ".join(filter(None, (answer, action, _ASSERTION_WORDS.get(assertion), _NOT_NEWS.get(out)))),
-        ): None
-        for _, _, label, item, answer, assertion, action, out in marks
+    tags = {(label, item, meaning_in_words(*meaning)): None for _, _, label, item, *meaning, _, _ in marks}
+    return {
+        "note_id": note["note_id"],
+        "at": note["written_at"],
+        "utc": note["time_is_utc"],
+        "author": note["author"],
+        "unread": unread,
+        "words": highlighted(note["text"], [mark[:3] for mark in marks if mark[0] is not None]),
+        "whole": _opening_of_long(note["text"]),
+        "tags": [*tags],
+        "marks": [("mark", mark[-1]) for mark in marks[:_MOST_LINKED]],  # the query of the link that corrects them
     }
-    words = highlighted(note["text"], [mark[:3] for mark in marks if mark[0] is not None])
-    about = {"note_id": note["note_id"], "at": note["written_at"], "utc": note["time_is_utc"], "author": note["author"]}
-    return about | {"unread": unread, "words": words, "tags": [*tags]}
 
 
-def highlighted(text: str, spans: Sequence[tuple[int, int, str]]) -> Markup:
-    """Return a note as HTML with its sorted `spans` marked. A long note is cut to the passages around them."""
-    whole, at, room = len(text) <= _UNCUT, 0, _LONGEST
+def highlighted(text: str, spans: Sequence[tuple[int, int, str]], whole: bool = False) -> Markup:
+    """Return a note as HTML with its sorted `spans` marked. Unless `whole`, a long one is cut to the text near them."""
+    whole, at = whole or len(text) <= _UNCUT, 0
+    room = longest = len(text) + 1 if whole else _LONGEST
     pieces: list[str] = []
     for start, end, label in spans:
         if end <= at:
             continue
         if room <= 0:
             return Markup("".join(pieces) + " … <i>(the rest of this note is not shown)</i>")
-        between, marked = text[at:start], text[max(at, start) : end][:_LONGEST]
+        between, marked = text[at:start], text[max(at, start) : end][:longest]
         if not whole and len(between) > 2 * _CONTEXT:
             between = (f"{_opening(between, _CONTEXT)} … " if at else "… ") + between[-_CONTEXT:].split(" ", 1)[-1]
         colour = f' class="{label}"' if label in FOUR_MS else ""
         pieces += [escape(between), f"<mark{colour}>", escape(marked), "</mark>"]
         at, room = end, room - len(between) - len(marked)
-    rest, kept = text[at:], _CONTEXT if at and not whole else _UNCUT
+    rest, kept = text[at:], longest if whole else _CONTEXT if at else _UNCUT
     return Markup("".join([*pieces, escape(rest if len(rest) <= kept else f"{_opening(rest, kept)} …")]))
+
+
+def _opening_of_long(text: str) -> str | None:
+    """Return what a static copy holds of a note that its quotation cuts."""
+    if len(text) <= _UNCUT:
+        return None
+    return text if len(text) <= _COPIED else f"{_opening(text, _COPIED)} … (the table `notes` has the rest)"
 
 
 def _opening(text: str, length: int) -> str:

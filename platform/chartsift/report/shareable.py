@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from chartsift.core.errors import UserError
 from chartsift.core.files import write_json, write_text
-from chartsift.report.data_summary import DataSummary
+from chartsift.report.data_summary import DataSummary, SiteState
 from chartsift.report.quotes import QueryRow, grouped
 from chartsift.report.rendering import FOUR_MS, render
 from chartsift.report.small_cells import QuarterCounts, answers_shown, shown_part, table_shown
@@ -77,7 +77,7 @@ _PATIENT_ANSWERS = """patient_answers join (
 
 def write_shareable(db: duckdb.DuckDBPyConnection, path: Path, settings: Surveillance, record: Path) -> None:
     """Write the shareable page at `path`. `record` is the file of the tables shared so far, which new ones join."""
-    about, shared = DataSummary(db, settings), _read_record(record)
+    about, shared = DataSummary(db, SiteState(settings)), _read_record(record)
     db.execute(_QUARTER_OF)
     tables = []
     for task in about.tasks:

@@ -1,13 +1,15 @@
-"""Writes a page for each resident or patient, with their notes in order of time."""
+"""Gathers a page for each resident or patient, with their notes in order of time."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import duckdb
 
 from chartsift.core.grouping import group_by
+from chartsift.report.data_summary import DataSummary
 from chartsift.report.events import IS_ORDINARY, URGENT
-from chartsift.report.folder import ReportFolder
+from chartsift.report.people import KNOWN
 from chartsift.report.quotes import QueryRow, grouped, with_messages
 
 _MESSAGES, _MONTHS, _BATCH = 200, 12, 125
@@ -37,7 +39,7 @@ _EVENT_SUMMARY = f"""create or replace temp table report_events as
     select *, 'urgent' as section from {URGENT}
     union all by name
     select facility, patient_id, item as event, occurred_on, started_at as written_at, 'events' as section,
-        [witnessed, injury, head_strike] as details, list_concat(entity_ids, detail_entity_ids) as mark_ids
+        [witnessed, injury, head_strike] as details, place, list_concat(entity_ids, detail_entity_ids) as mark_ids
     from episodes
     where (is_event or before_admission) and {IS_ORDINARY}"""
 _PEOPLE_IN_BATCH = "(from report_people where number between $1 and $2)"
@@ -45,30 +47,27 @@ _SUMMARIES = f"""select number, summaries.* from report_summaries as summaries
     join {_PEOPLE_IN_BATCH} using (facility, patient_id) order by at_time desc, ingredient"""
 _EVENTS = f"""select number, events.* from report_events as events
     join {_PEOPLE_IN_BATCH} using (facility, patient_id) order by occurred_on desc nulls last, written_at desc, event"""
-_TIMELINES = f"""select number, facility, who, admitted, discharged, status, list(mark_id) as mark_ids
+_TIMELINES = f"""select number, facility, who, admitted, discharged, status, known, list(mark_id) as mark_ids
     from {_PEOPLE_IN_BATCH}
+    left join report_known using (facility, patient_id)
     left join (from report_marks where coalesce(left_out, '') not in ('broadcast', 'automated'))
         using (facility, patient_id)
     group by all"""
 
 
-def write_timelines(db: duckdb.DuckDBPyConnection, folder: ReportFolder) -> None:
-    """Write every timeline, a batch of people at a time so that memory stays bounded."""
-    db.execute(_SUMMARY)
-    db.execute(_EVENT_SUMMARY)
+def timelines(db: duckdb.DuckDBPyConnection, about: DataSummary, only: int | None = None) -> Iterator[dict[str, Any]]:
+    """Yield the values of each timeline, or of `only` the person with that number. Batches keep memory bounded."""
+    for table in (_SUMMARY, _EVENT_SUMMARY, f"create or replace temp table report_known as from {KNOWN}"):
+        db.execute(table)
     [(people,)] = db.execute("select count(page) from report_people").fetchall()
-    for first in range(1, people + 1, _BATCH):
-        batch = first, min(first + _BATCH - 1, people)
+    batches = [(first, min(first + _BATCH - 1, people)) for first in range(1, people + 1, _BATCH)]
+    for batch in [(only, only)] if only else batches:
         events = with_messages(db, _EVENTS, *batch, most=3, earliest=True)
         summaries = grouped([*events, *with_messages(db, _SUMMARIES, *batch, most=20)], "number")
         for person in with_messages(db, _TIMELINES, *batch, most=_MESSAGES):
-            folder.write(
-                person["who"]["page"],
-                "timeline.html",
-                facility=folder.about.facilities[person["facility"]],
-                person=person,
-                summary=grouped(summaries[person["number"]], "section"),
-                **_by_month(person),
+            summary = grouped(summaries[person["number"]], "section")
+            yield {"facility": about.facilities[person["facility"]], "person": person, "summary": summary} | _by_month(
+                person
             )
 
 

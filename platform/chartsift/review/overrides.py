@@ -43,9 +43,11 @@ def decided_spans(
     theirs = {span: by for span in after if (by := put.get(span, whole))}
     settled = [(span, True, by) for span, by in theirs.items()]
     for span in sorted(found - theirs.keys()):
-        # A person's span takes the place of whatever the model found there, under any label.
+        # A person's span takes the place of whatever the model found there, unless they added it beside that.
         if span not in after or any(
-            overlap(span, o) and (o.label == span.label or not by.nested) for o, by in theirs.items()
+            overlap(span, o)
+            and (o.label == span.label or not (by.nested or (by.action == "add" and o[:2] != span[:2])))
+            for o, by in theirs.items()
         ):
             near = [d for d in decisions if any(s and overlap(span, s) for s in (d.stretch, d.put))]
             settled.append((span, False, near[-1] if near else whole or decisions[-1]))

@@ -49,7 +49,13 @@ def _span_rows(choice: ReviewerChoice, question: ReviewQuestion, names: LabelNam
     if item.start is None or item.end is None:
         if choice.action != "keep":
             raise _mismatch_error()
-        return [{"action": "keep"}]
+        # The note stays as it is now, even if somebody undoes an earlier answer about one of its spans.
+        decided = {decision.put for decision in question.decisions}
+        kept = [span for span in question.standing.spans if span in decided]
+        return [
+            *({"action": "keep", **quote_cells(item.text, *s[:2]), "label": s.label} for s in kept),
+            {"action": "keep"},
+        ]
     label, quoted = _chosen_label(choice, question), quote_cells(item.text, item.start, item.end)
     if label and not item.label:
         return _add_rows(Span(item.start, item.end, label), question)

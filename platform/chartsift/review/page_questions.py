@@ -66,7 +66,8 @@ def _is_whole(item: ReviewItem) -> bool:
 def _settles(decision: Decision, item: ReviewItem) -> bool:
     """Say whether a decision answers a question. Other labels on the same words are other questions."""
     if not decision.stretch:
-        return item.reason in ("unlabelled", "text_changed")
+        # A note that somebody opens can be changed though it was complete.
+        return item.reason in ("unlabelled", "text_changed") or (item.reason == "opened" and not _is_whole(item))
     if item.start is None or item.end is None:
         return False
     asked, labels = Span(item.start, item.end, ""), (item.label, item.suggestion)

@@ -1,14 +1,13 @@
 """Writes Excel workbooks for people to type in."""
 
+import io
 from collections.abc import Mapping, Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import xlsxwriter
 
-from chartsift.core.files import read_json, replacing, write_json
-from chartsift.core.hashing import file_hash
+from chartsift.core.workbook_files import save_workbook
 
 
 class HighlightedCell(NamedTuple):
@@ -35,25 +34,14 @@ def write_workbook(
     folder: Path, stem: str, columns: Sequence[Column], rows: Sequence[Mapping[str, Cell]], how_to: Sequence[str]
 ) -> Path:
     """Write STEM.xlsx, or STEM-2.xlsx and so on if a person has saved that one or has it open."""
-    record = folder / ".written.json"
-    written: dict[str, str] = read_json(record, {})
-    names = (folder / (f"{stem}.xlsx" if number == 1 else f"{stem}-{number}.xlsx") for number in count(1))
-    path = next(path for path in names if _is_free(path, written))
-    with replacing(path) as draft, xlsxwriter.Workbook(draft, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
         sheet, help_sheet, lists = map(book.add_worksheet, ("Rows", "How to", "Lists"))
         _write_rows(book, sheet, columns, rows)
         _write_drop_downs(sheet, lists, columns)
         help_sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True}))
         for number, line in enumerate(how_to):
             help_sheet.write_string(number, 0, line)
-    write_json(record, written | {path.name: file_hash(path)})
-    return path
-
-
-def _is_free(path: Path, written: Mapping[str, str]) -> bool:
-    """Say whether a workbook can be written over: nobody has it open, or has saved it since we wrote it."""
-    is_open = any(path.with_name(name).exists() for name in (f"~${path.name}", f".~lock.{path.name}#"))
-    return not is_open and (not path.exists() or written.get(path.name) == file_hash(path))
+    return save_workbook(folder, stem, content.getvalue())
 
 
 def _write_rows(book: Any, sheet: Any, columns: Sequence[Column], rows: Sequence[Mapping[str, Cell]]) -> None:

@@ -1,4 +1,4 @@
-# The words that tell an event's day, a drug's dosing, how firm a code status is, and whom a note names.
+# The words that tell an event's day, a fall's place, a drug's dosing, how firm a code status is, and whom a note names.
 # Regular expressions for whole words in any letter case. <name> stands for a part.
 parts:
   state: >-
@@ -37,6 +37,7 @@ cues:
   scheduled: ['sched(uled)?|routine|around the clock|[btq]id|qhs|qd|daily|nightly|times? a day|q ?\d+ ?h\w*|every (\d+ hours|\w+ing|day|night)|(mouth|po) at (bedtime|hs)']
   dosing_lead: ['(<prn>|sched(uled)?|routine):?( (dose|doses|of|po|im|sl|oral|order|for|[\d.]+ ?mg)){0,3} $']
   prn_follow_up: ['prn (administration was|follow-? ?up|effectiveness)']
+  renewal: ['renew(ed|s|al)?|re-?ordered|extended (for|x|another|through|until)']
   old_dose: ['(was|previously|formerly|(down|up|reduced|decreased|lowered|increased|raised|changed) from) (on |taking )?[\d.]+ ?(mg|mcg)']
   # Code status
   decided:
@@ -62,6 +63,16 @@ cues:
   acts: ['(''s|’s|:)| (has|had|needs|wants|refus\w+|c/o|<fell>)']
   units: ['mg|mcg|ml|cc|units?|lbs?|pounds|kg|feet|ft|steps|min(ute)?s?|h(ou)?rs?|days?|weeks?|sec(ond)?s?|degrees|bpm|[ap]m|percent|this (am|morning)|fasting|over|out|before|after|at \d+|and \d+|called']
   elsewhere: ['(into|outside|near|past|next to|across from|by|toward|towards) (room |rm )?$']
+
+# Where a fall happened. The place that is named nearest to it wins.
+places:
+  bathroom: ['(bath|rest|wash|shower|tub|spa) ?room|toilet|shower|br|commode']
+  bedroom: ['(bed|recliner)(side)?|bedroom|(his|her|their|own|res|resident|pt|patient)([''’]s)? (room|rm)|in (the )?(room|rm)|nightstand|dresser|closet']
+  hallway: ['hall(way)?|corridor|nurses?[''’]?s? station|elevator|stairs?|stairwell']
+  dining room: ['dining( (room|rm|area|hall))?|cafeteria']
+  common area: ['(day|activity|activities|tv|living|sun|common|rec) ?(room|rm|area)|lounge|lobby|chapel|salon|beauty shop']
+  therapy room: ['gym|(therapy|rehab) (room|rm|area)|parallel bars']
+  outside: ['patio|courtyard|garden|parking lot|porch|sidewalk|outdoors|van|curb']
 
 words:
   titles: mr mrs ms miss mister mx

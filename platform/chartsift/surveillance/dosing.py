@@ -11,7 +11,7 @@ _INSTRUCTIONS = re.compile(r"\s*(give|take|inject|insert|instill|apply|place)\b(
 
 
 def dosing(text: str, sentence: tuple[int, int], start: int, next_drug: int, note_type: str) -> str | None:
-    """Return `prn`, `scheduled` or `prn follow-up` for the drug whose name is at `start`, if the note says which.
+    """Return `prn`, `prn renewal`, `prn follow-up` or `scheduled` for the drug named at `start`, if the note says.
 
     A follow-up is the note in which an EHR records whether a PRN dose worked.
     """
@@ -23,7 +23,7 @@ def dosing(text: str, sentence: tuple[int, int], start: int, next_drug: int, not
     if lead := CUES["dosing_lead"].search(text, max(sentence[0], start - _LEAD_CHARS), start):
         own = lead[0]
     if CUES["prn"].search(own):
-        return "prn"
+        return "prn renewal" if CUES["renewal"].search(text, *sentence) else "prn"
     return "scheduled" if CUES["scheduled"].search(own) else "prn" if CUES["prn"].search(note_type) else None
 
 

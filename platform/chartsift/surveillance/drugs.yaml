@@ -26,6 +26,17 @@ high_risk:
     lurasidone, mesoridazine, molindone, olanzapine, paliperidone, perphenazine, pimavanserin, pimozide, quetiapine,
     risperidone, thioridazine, thiothixene, trifluoperazine, ziprasidone, zuclopenthixol]
 
+# The classes of the psychotropic review. A list may name ingredients, and high-risk classes.
+psychotropic:
+  antipsychotic: [antipsychotic]
+  antianxiety: [benzodiazepine, buspirone, hydroxyzine, meprobamate]
+  antidepressant: [tricyclic, bupropion, citalopram, desvenlafaxine, duloxetine, escitalopram, fluoxetine, fluvoxamine,
+    levomilnacipran, mirtazapine, nefazodone, paroxetine, phenelzine, sertraline, trazodone, venlafaxine, vilazodone,
+    vortioxetine]
+  hypnotic: [chloral hydrate, daridorexant, eszopiclone, lemborexant, ramelteon, suvorexant, zaleplon, zolpidem,
+    zopiclone]
+  mood_stabilizer: [lithium, valproate]
+
 # Brands and short forms. A combination is listed under its high-risk ingredient.
 drugs:
   acarbose: [Precose]

@@ -10,6 +10,7 @@ from chartsift.core.example import Span
 from chartsift.core.hashing import text_hash
 from chartsift.surveillance.code_status import firmness
 from chartsift.surveillance.dosing import dosing, gives_old_dose
+from chartsift.surveillance.places import place_of
 from chartsift.surveillance.reading import Mention, NoteReading
 from chartsift.surveillance.timing import is_history, said_day, said_time
 from chartsift.surveillance.vocabulary import NO_DOMAIN, Vocabulary
@@ -17,8 +18,8 @@ from chartsift.text.layout import NoteLayout
 from chartsift.text.sections import split_sections
 from chartsift.text.sentences import split_sentences
 
-_DRUG = "drug"
-_CODE_STATUSES = ("dnr", "full_code")  # the reader's two concepts that are values of `code_status`
+DRUG = "drug"
+CODE_STATUSES = ("dnr", "full_code")  # the reader's two concepts that are values of `code_status`
 _DETAILS = ("witnessed", "injury", "head_strike", "family_contact")  # what a form may ask about an event
 _SENTENCE_CHARS = 300  # characters on each side, where a sentence never ends
 _WORD = re.compile(r"[^\W_]+")
@@ -45,11 +46,12 @@ class Meaning(NamedTuple):
     assertion: str
     drug_action: str | None = None
     ingredient: str | None = None
-    dosing: str | None = None  # prn, scheduled or prn follow-up
+    dosing: str | None = None  # prn, prn renewal, prn follow-up or scheduled
     code_status: str | None = None  # dnr or full_code
     firmness: str | None = None  # of words on code status: decided, recorded or discussed
     said_day: str | None = None  # the day that it gives the event, in the codes of timing.py
     said_time: str | None = None  # the time of day that it gives the event
+    place: str | None = None  # where a fall happened
 
 
 def meanings(
@@ -73,13 +75,25 @@ def meanings(
         mention = _mention_of(span, mentions, reading, vocabulary, trusted)
         taken.add(mention)
         if span.label in vocabulary.drug_labels:
-            mention = mention._replace(concept=_DRUG)
+            mention = mention._replace(concept=DRUG)
         yield _meaning(span, mention._replace(percent=100) if trusted else mention, note, vocabulary)
     for mention in mentions.all if with_missed else []:
         if mention not in taken:
             span = Span(mention.start, mention.end, _label(str(mention.concept), vocabulary))
             if _matters(meaning := _meaning(span, mention, note, vocabulary), vocabulary):
                 yield meaning
+
+
+def stated_meaning(text: str, note_type: str | None, mention: Mention, vocabulary: Vocabulary) -> Meaning:
+    """Return the meaning of some words as a person states it. Only its sentence, time and dosing are read from them."""
+    note = _NoteParts(text, note_type, _Mentions([]), vocabulary)
+    span = Span(mention.start, mention.end, _label(str(mention.concept), vocabulary))
+    return _meaning(span, mention, note, vocabulary)._replace(assertion=mention.assertion, drug_action=mention.action)
+
+
+def sentence_hash(sentence: str) -> str:
+    """Return a hash of a sentence's words, whatever their letter case and punctuation."""
+    return text_hash(" ".join(_WORD.findall(sentence.lower())))
 
 
 def _all_mentions(reading: NoteReading, vocabulary: Vocabulary) -> "_Mentions":
@@ -92,7 +106,7 @@ def _all_mentions(reading: NoteReading, vocabulary: Vocabulary) -> "_Mentions":
     read = reading.mentions()
     found = _Mentions(named).joined(read) if named else _Mentions(read)
     missed = [name for name in vocabulary.drug_names.high_risk_names(reading.text) if not found.overlapping(*name)]
-    return found.joined(reading.meaning(*name)._replace(concept=_DRUG) for name in missed) if missed else found
+    return found.joined(reading.meaning(*name)._replace(concept=DRUG) for name in missed) if missed else found
 
 
 def _mention_of(
@@ -102,20 +116,20 @@ def _mention_of(
     start, end, label = span
     if fitting := [m for m in mentions.overlapping(start, end) if _fits(str(m.concept), label, vocabulary)]:
         return max(fitting, key=lambda mention: min(end, mention.end) - max(start, mention.start))
-    concepts = (*vocabulary.concepts, *_CODE_STATUSES) if trusted else ()
+    concepts = (*vocabulary.concepts, *CODE_STATUSES) if trusted else ()
     return reading.meaning(start, end, [concept for concept in concepts if _fits(concept, label, vocabulary)])
 
 
 def _label(concept: str, vocabulary: Vocabulary) -> str:
-    if concept == _DRUG:
+    if concept == DRUG:
         return vocabulary.drug_labels[0]
-    return vocabulary.concepts["code_status" if concept in _CODE_STATUSES else concept].label
+    return vocabulary.concepts["code_status" if concept in CODE_STATUSES else concept].label
 
 
 def _fits(concept: str, label: str, vocabulary: Vocabulary) -> bool:
     """Tell whether a span of this label can have this concept. A label with no concepts may take any but a drug."""
-    if concept == _DRUG or label in vocabulary.drug_labels:
-        return concept == _DRUG and label in vocabulary.drug_labels
+    if concept == DRUG or label in vocabulary.drug_labels:
+        return concept == DRUG and label in vocabulary.drug_labels
     return label not in vocabulary.labels or label == _label(concept, vocabulary)
 
 
@@ -126,32 +140,33 @@ def _meaning(span: Span, mention: Mention, note: "_NoteParts", vocabulary: Vocab
     layout = note.layout.at(*extent), note.is_left_out(span.start, span.end)
     concept, assertion = mention.concept, mention.assertion
     meaning = Meaning(*place, *layout, mention.percent, mention.course, concept, assertion)
-    if concept == _DRUG:
+    if concept == DRUG:
         return _as_drug(meaning, mention, note, vocabulary)
-    if concept == "code_status" or concept in _CODE_STATUSES:
-        status = concept if concept in _CODE_STATUSES else None
+    if concept == "code_status" or concept in CODE_STATUSES:
+        status = concept if concept in CODE_STATUSES else None
         return meaning._replace(concept="code_status", code_status=status, firmness=firmness(text, sentence, extent))
     if concept and vocabulary.concepts[concept].event and (assertion == "affirmed" or mention.course == "ended"):
         # It would otherwise be dated by its note. A loss of weight is always measured from an earlier month.
         if assertion == "affirmed" and concept != "weight_loss" and is_history(text, extent):
             return meaning._replace(assertion="past")
+        meaning = meaning._replace(place=place_of(text, sentence, extent) if concept == "fall" else None)
         return meaning._replace(said_day=said_day(text, sentence, extent), said_time=said_time(text, sentence, extent))
     return meaning
 
 
 def _as_drug(meaning: Meaning, mention: Mention, note: "_NoteParts", vocabulary: Vocabulary) -> Meaning:
-    """Add a drug's ingredient, its action and, if it is high-risk, its dosing."""
+    """Add a drug's ingredient, its action and, if it is high-risk or psychotropic, its dosing."""
     text, sentence, next_drug = note.text, (meaning.sentence_start, meaning.sentence_end), note.next_drug(mention)
     ingredient, action = vocabulary.drug_names.ingredient(text, meaning.start_char, meaning.end_char), mention.action
     if action == "started" and next_drug >= sentence[1] and gives_old_dose(text, mention.start, sentence[1]):
         action = "changed"
-    is_high_risk = ingredient in vocabulary.drug_classes
+    is_watched = ingredient in vocabulary.drug_classes or ingredient in vocabulary.psychotropic_classes
     return meaning._replace(
         concept=ingredient,
         assertion="possible" if action == "requested" and meaning.assertion == "affirmed" else meaning.assertion,
         drug_action=action,
         ingredient=ingredient,
-        dosing=dosing(text, sentence, mention.start, next_drug, note.note_type) if is_high_risk else None,
+        dosing=dosing(text, sentence, mention.start, next_drug, note.note_type) if is_watched else None,
     )
 
 
@@ -208,14 +223,14 @@ class _NoteParts:
     def wording(self, sentence: tuple[int, int]) -> tuple[str, int, bool]:
         """Return the hash and the count of a sentence's words, and whether it gives a clock time or a date."""
         if sentence not in self._wordings:
-            words = _WORD.findall(text := self.text[slice(*sentence)].lower())
-            self._wordings[sentence] = text_hash(" ".join(words)), len(words), bool(_TIME.search(text))
+            text = self.text[slice(*sentence)].lower()
+            self._wordings[sentence] = sentence_hash(text), len(_WORD.findall(text)), bool(_TIME.search(text))
         return self._wordings[sentence]
 
     def next_drug(self, mention: Mention) -> int:
         """Return where the next drug is named, or else the note's end. The rest of a combination is no other drug."""
         later = self._mentions.overlapping(mention.end, mention.end + _SENTENCE_CHARS)
-        return next((m.start for m in later if m.concept == _DRUG and m.start > mention.end + 1), len(self.text))
+        return next((m.start for m in later if m.concept == DRUG and m.start > mention.end + 1), len(self.text))
 
     def is_left_out(self, start: int, end: int) -> bool:
         return any(first < end and start < last for first, last in self._left_out)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from chartsift.models.heads import COLUMNS, HEADS, NONE
 from chartsift.models.reader import Reader
+from chartsift.models.reader_adapter import ReaderAdapter
 from chartsift.text.sections import BODY, Section, split_sections
 
 # A word's offsets, its likeliest class under each head, and the percent chance that it has that concept and not none.
@@ -34,7 +35,12 @@ def headed_sections(text: str, note_type: str | None) -> list[tuple[str, Section
     return [((note_type or "") if s.name == BODY else s.name.replace("_", " "), s) for s in split_sections(text)]
 
 
-def read_words(reader: Reader, notes: Sequence[tuple[str, str, str | None]], keeps_tags: bool = False) -> list[bytes]:
+def read_words(
+    reader: Reader,
+    notes: Sequence[tuple[str, str, str | None]],
+    keeps_tags: bool = False,
+    adapter: ReaderAdapter | None = None,
+) -> list[bytes]:
     """Return the classes of each note's words, for a `NoteReading`. A note is given as its id, text and type."""
     by_note = [headed_sections(text, note_type) for _, text, note_type in notes]
     texts, headings, owners = [], [], []
@@ -42,7 +48,8 @@ def read_words(reader: Reader, notes: Sequence[tuple[str, str, str | None]], kee
         texts += [text[section.start : section.end] for _, section in sections]
         headings += [heading for heading, _ in sections]
         owners += [note_id] * len(sections)
-    read = iter(reader.read(texts, headings, owners if keeps_tags else ()))
+    kept_for = owners if keeps_tags else ()
+    read = iter(adapter.read(reader, texts, headings) if adapter else reader.read(texts, headings, kept_for))
     return [b"".join(_as_stored(*next(read), section.start) for _, section in sections) for sections in by_note]
 
 

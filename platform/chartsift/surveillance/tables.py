@@ -29,6 +29,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         **dict.fromkeys(["level", "episode_hours"], pl.Int64),
     },
     "drug_classes": dict.fromkeys(["ingredient", "drug_class"], pl.String),
+    "psychotropics": dict.fromkeys(["ingredient", "psychotropic_class"], pl.String),
     "shifts": {"shift": pl.String, "starts": pl.Int64},  # minutes after midnight
     "settings": {**dict.fromkeys(["care_task", "default_facility"], pl.String), **dict.fromkeys(NUMBERS, pl.Int32)},
 }
@@ -46,13 +47,16 @@ def settings_tables(settings: Surveillance, default_facility: str) -> dict[str, 
 
 
 def vocabulary_tables(vocabulary: Vocabulary) -> dict[str, pl.DataFrame]:
-    """Return the tables `concepts` and `drug_classes`, by name."""
+    """Return the tables `concepts`, `drug_classes` and `psychotropics`, by name."""
     rows = [
         (name, c.problem, c.wish, c.event, c.urgent, c.level, c.episode_hours)
         for name, c in vocabulary.concepts.items()
     ]
-    classes = vocabulary.drug_classes.items()
-    return {"concepts": _table("concepts", rows), "drug_classes": _table("drug_classes", classes)}
+    return {
+        "concepts": _table("concepts", rows),
+        "drug_classes": _table("drug_classes", vocabulary.drug_classes.items()),
+        "psychotropics": _table("psychotropics", sorted(vocabulary.psychotropic_classes.items())),
+    }
 
 
 def clues_table(notes: pl.DataFrame, directory: ResidentDirectory, vocabulary: Vocabulary) -> pl.DataFrame:

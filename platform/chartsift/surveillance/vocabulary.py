@@ -82,6 +82,7 @@ class Vocabulary(Settings):
     drugs: dict[str, tuple[str, ...]]
     other_drugs: tuple[str, ...]
     high_risk: dict[Name, tuple[str, ...]]
+    psychotropic: dict[Name, tuple[str, ...]]
     leave_out: LeaveOut = LeaveOut()
 
     @cached_property
@@ -92,6 +93,17 @@ class Vocabulary(Settings):
     def drug_classes(self) -> dict[str, str]:
         """Map each high-risk ingredient to the first class that lists it. A site's classes come first."""
         return self.drug_names.classes
+
+    @cached_property
+    def psychotropic_classes(self) -> dict[str, str]:
+        """Map each psychotropic ingredient to the first class that lists it, by name or by its high-risk class."""
+        listed = [
+            (self.drug_names.ingredient(drug, 0, len(drug)) or drug.lower(), name)
+            for name, members in self.psychotropic.items()
+            for member in members
+            for drug in self.high_risk.get(member, [member])
+        ]
+        return dict(reversed(listed))
 
     @cached_property
     def labels(self) -> frozenset[str]:
@@ -128,9 +140,9 @@ def _vocabulary(text: str) -> Vocabulary:
 
 
 def _merged(built_in: Any, site: Any, key: str = "") -> Any:
-    """Merge a site's vocabulary into the built-in one: words add, new entries go first, and risk classes replace."""
+    """Merge a site's vocabulary into the built-in one: words add, new entries go first, and drug classes replace."""
     if isinstance(built_in, dict) and isinstance(site, dict):
-        if key == "high_risk":
+        if key in ("high_risk", "psychotropic"):
             return site | {k: v for k, v in built_in.items() if k not in site}
         added = {k: v for k, v in site.items() if k not in built_in}
         return added | {k: _merged(v, site.get(k), k) for k, v in built_in.items()}

@@ -1,96 +1,82 @@
 """Serves the alerts page, where people read urgent events and decline alerts, and acknowledge them."""
 
-from typing import Any
-
 import duckdb
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NaiveDatetime
 from starlette.responses import JSONResponse, Response
 
-from chartsift.core.errors import UserError
-from chartsift.project import Project
-from chartsift.report.events import URGENT, check_has_events
-from chartsift.report.quotes import grouped, highlighted
-from chartsift.review.acknowledgements import acknowledge, acknowledgement_sheet, read_acknowledgements
-from chartsift.store.warehouse import open_warehouse, prefer_built_in, records
-from chartsift.web.visit import Visit
+from chartsift.report.alerts import every_alert, with_evidence
+from chartsift.report.events import ALERTS
+from chartsift.report.pages import prepare
+from chartsift.report.quotes import QueryRow
+from chartsift.review.acknowledgements import acknowledge, acknowledgement_sheet
+from chartsift.store.warehouse import records
+from chartsift.web.correction_rows import false_alert_rows
+from chartsift.web.corrections_page import save
+from chartsift.web.report_pages import EVERYONE
+from chartsift.web.visit import Refusal, Visit, facilities_in, not_found
 
 _PAGE_SIZE = 20
-_EVERY_ALERT = f"""(
-    from decline_alerts
-    union all by name
-    select *, written_at as raised_at, written_at as last_problem_at from {URGENT}
-)"""
-_ALERTS = f"""
-    select alerts.*, name, unit, room, count(*) over () as total
-    from {_EVERY_ALERT} as alerts left join residents using (facility, patient_id)
-    where ($1 = '' or facility = $1) and (alerts.alert_id in (select unnest($2::text[]))) = $3
-    order by is_recent desc, if(is_recent, coalesce(rank, 0), 0), raised_at desc, alerts.alert_id, event
-    limit $4 offset $5"""
-_MESSAGES = f"""
-    with evidence as (
-        select alert_id, entity_id from new_problems union select alert_id, unnest(mark_ids) from {URGENT}
-    )
-    select alert_id, note_id, notes.written_at, notes.time_is_utc, author, notes.text,
-        list_sort(list((start_char, end_char, ''))) as spans
-    from evidence join facts using (entity_id) join notes using (note_id)
-    where alert_id in (select unnest(?::text[]))
-    group by all order by notes.written_at, note_id"""
 
 
-class _AddRequest(BaseModel):
-    """The body of a request to acknowledge an alert."""
+class _AlertForm(BaseModel):
+    """What the form on an alert's card sends."""
 
     alert_id: str
+    event: str = ""  # a fall and its head strike share their id
+    through: NaiveDatetime  # when the last message that the card showed was written
     comment: str = Field("", max_length=2000)
 
 
-class _UndoRequest(BaseModel):
-    """The body of a request to take an acknowledgement back."""
+class _UndoForm(BaseModel):
+    """What the button beside an acknowledgement sends."""
 
     when: str
 
 
 def page(visit: Visit) -> Response:
-    """Show one page of the alerts that have, or have not, been acknowledged."""
-    project, asked = visit.project, visit.request.query_params
-    facility, seen = asked.get("facility", ""), "seen" in asked
+    """Show one page of the alerts that are open, or of those that have been acknowledged."""
+    asked = visit.request.query_params
+    chosen, seen = asked.get("facility", ""), "seen" in asked
     number = max(int(given), 1) if (given := asked.get("page", "")[:6]).isdecimal() else 1
-    acknowledgements, sheet = read_acknowledgements(project.root), acknowledgement_sheet(project.root)
-    with _warehouse(project) as db:
-        alerts = records(db, _ALERTS, facility, list(acknowledgements), seen, _PAGE_SIZE, (number - 1) * _PAGE_SIZE)
-        messages = grouped(records(db, _MESSAGES, ids := [alert["alert_id"] for alert in alerts]), "alert_id")
-        facilities = records(db, "from facilities order by facility")
-        task = project.config.surveillance.task
-        watched = records(db, "from tasks where task = ? and model_version is not null", task)
-    visit.log(alert_ids=ids)
-    sheet.restore_lost_rows()
-    for alert in alerts:
-        alert["messages"] = [m | {"words": highlighted(m["text"], m["spans"])} for m in messages[alert["alert_id"]]]
-        alert["acknowledgements"] = acknowledgements.get(alert["alert_id"], [])
-    values: dict[str, Any] = {"facility": facility, "seen": seen, "number": number, "size": _PAGE_SIZE}
-    last = next((row.get("when") for row in sheet.last_step(visit.who)), None)
-    return visit.page("alerts.html", alerts=alerts, facilities=facilities, watched=bool(watched), last=last, **values)
+    with visit.warehouse() as db:
+        names = facilities_in(db)
+        if chosen and chosen not in names:
+            raise not_found()
+        if chosen:
+            visit.narrow(db, chosen)
+        about = prepare(db, visit.site(db), EVERYONE)
+        listed = [alert for alert in every_alert(db, about) if alert["is_open"] != seen]
+        alerts = with_evidence(db, listed[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE])
+        visit.log(alert_ids=[alert["alert_id"] for alert in alerts])
+        acknowledgement_sheet(visit.project.root).restore_lost_rows()
+        paging = {"number": number, "size": _PAGE_SIZE, "total": len(listed)}
+        return visit.page("alerts.html", about=about, alerts=alerts, names=names, chosen=chosen, seen=seen, **paging)
 
 
 def add(visit: Visit) -> Response:
     """Record that the visitor has seen an alert."""
-    sent = visit.sent(_AddRequest)
-    with _warehouse(visit.project) as db:
-        if not records(db, f"from {_EVERY_ALERT} where alert_id = ?", sent.alert_id):
-            raise UserError("That alert is no longer raised. Reload the page.")
-    acknowledge(visit.project.root, sent.alert_id, visit.who, sent.comment)
+    sent = visit.sent(_AlertForm)
+    with visit.warehouse() as db:
+        alert = _alert(db, sent)
+    acknowledge(visit.project.root, alert, sent.through, visit.who, sent.comment)
     visit.log(alert_ids=[sent.alert_id])
-    return JSONResponse({})
+    return JSONResponse({"said": "The alert is acknowledged."})
+
+
+def mark_false(visit: Visit) -> Response:
+    """Record that an alert should not have been raised."""
+    sent = visit.sent(_AlertForm)
+    with visit.warehouse() as db:
+        return save(visit, db, false_alert_rows(db, _alert(db, sent), sent.through), sent.comment)
 
 
 def undo(visit: Visit) -> Response:
     """Take back one of the visitor's acknowledgements."""
-    acknowledgement_sheet(visit.project.root).take_back(visit.who, visit.sent(_UndoRequest).when)
-    return JSONResponse({})
+    acknowledgement_sheet(visit.project.root).take_back(visit.who, visit.sent(_UndoForm).when)
+    return JSONResponse({"said": "Your acknowledgement is taken back."})
 
 
-def _warehouse(project: Project) -> duckdb.DuckDBPyConnection:
-    db = open_warehouse(project.warehouse)
-    prefer_built_in(db)
-    check_has_events(db)
-    return db
+def _alert(db: duckdb.DuckDBPyConnection, sent: _AlertForm) -> QueryRow:
+    if found := records(db, f"from {ALERTS} where alert_id = ? and coalesce(event, '') = ?", sent.alert_id, sent.event):
+        return found[0]
+    raise Refusal("That alert has changed, or is no longer raised. Reload the page.")

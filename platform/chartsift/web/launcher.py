@@ -3,11 +3,13 @@
 import logging
 import os
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import psutil
@@ -17,35 +19,36 @@ from dagster._core.remote_representation.code_location import GrpcServerCodeLoca
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import ModuleTarget
 from dagster._daemon.controller import DagsterDaemonController, create_daemons_from_instance
-from dagster_graphql.cli import execute_query
 from dagster_webserver.app import create_app_from_workspace_process_context
-from starlette.types import ASGIApp
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chartsift.core.errors import UserError
-from chartsift.graph import graph_of
-from chartsift.pipeline.tables import REVIEW_QUEUE
 from chartsift.project import Project
 from chartsift.resources.instance import dagster_home, runs_under_way
-from chartsift.sensors.run_requests import run_tags
+from chartsift.sensors.quick_publish import QuickPublisher
+from chartsift.sensors.rest import Rest
 from chartsift.sensors.wiring import outline
 from chartsift.web.app import guarded_app
-from chartsift.web.guard import new_base
+from chartsift.web.guard import PASSIVE, new_base
 
-HOST = "127.0.0.1"
 _LOCATION = "chartsift"
 _QUIET = {"python_logs": {"python_log_level": "CRITICAL"}}  # Dagster's UI has a run's events all the same
-_LAUNCH = "mutation($run: ExecutionParams!) { launchRun(executionParams: $run) { __typename } }"
 _SECONDS_TO_STOP = 10
 
 
 def serve(project: Project, port: int, owner: str, announce: Callable[[str], None]) -> None:
     """Serve a project until Ctrl-C or SIGTERM. `announce` is given the owner's link once it works."""
-    home, base, loaded = dagster_home(project), new_base(), _shape(project)
+    home, base, loaded, settings = dagster_home(project), new_base(), _shape(project), project.config.ui
+    certificate, rest = _certificate(project), Rest(project)
     try:
-        listener = socket.create_server((HOST, port))
+        family = socket.AF_INET6 if settings.host.version == 6 else socket.AF_INET
+        listener = socket.create_server((str(settings.host), port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno or 0)
-        raise UserError(f"Port {port} is in use or not allowed ({cause}). Pass another with --port.") from None
+        raise UserError(
+            f"Port {port} of {settings.host} is in use or not allowed ({cause}). Pass another with --port."
+        ) from None
     os.environ |= {"DAGSTER_HOME": str(home), "CHARTSIFT_PROJECT": str(project.root)}
     with suppress(KeyboardInterrupt), listener, _descendants() as take_count, ExitStack() as stack:
         instance = stack.enter_context(dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=_QUIET)))
@@ -53,27 +56,64 @@ def serve(project: Project, port: int, owner: str, announce: Callable[[str], Non
         workspace = stack.enter_context(
             WorkspaceProcessContext(instance, target, dg.__version__, code_server_log_level="ERROR")
         )
-        daemons = [stack.enter_context(daemon) for daemon in create_daemons_from_instance(instance)]
+        daemons = [stack.enter_context(rest.applied_to(daemon)) for daemon in create_daemons_from_instance(instance)]
         controller = stack.enter_context(DagsterDaemonController(workspace, daemons))
         dagster_ui = create_app_from_workspace_process_context(workspace, base)
-        app = guarded_app(project, base, owner, dagster_ui, partial(_build_queue, workspace, project))
-        stack.enter_context(_serving(app, listener))
+        app = guarded_app(project, base, owner, dagster_ui, QuickPublisher(project))
+        stack.enter_context(_serving(_waking(app, rest), listener, certificate))
         stack.callback(logging.disable)  # Ctrl-C reaches the code server too, and the daemon would report its loss
-        announce(f"http://{HOST}:{listener.getsockname()[1]}/?token={app.token}")
+        announce(settings.link(app.token, listener.getsockname()[1]))
         while True:
-            take_count()
             time.sleep(2)
             controller.check_daemon_threads()
+            rest.watch()
+            if not rest.is_awake:
+                continue
+            take_count()
+            if runs_under_way(instance, project):
+                rest.wake()
             if (shape := _shape(project) or loaded) != loaded or _has_died(workspace):
                 workspace.reload_code_location(_LOCATION)
                 loaded = shape
 
 
+def _certificate(project: Project) -> dict[str, Any]:
+    """Return the server's TLS settings, if the project has a certificate, having checked that they can be used."""
+    if not ((settings := project.config.ui).certificate and settings.key):
+        return {}
+    certificate, key = (project.root / Path(name).expanduser() for name in (settings.certificate, settings.key))
+    try:
+        ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise UserError(
+            f"{certificate} and {key} cannot be used ({error.strerror}). "
+            "Give a PEM certificate and its own key, with no passphrase."
+        ) from None
+    return {"ssl_certfile": certificate, "ssl_keyfile": key, "ssl_ciphers": "ECDHE+AESGCM:ECDHE+CHACHA20"}
+
+
+def _waking(app: ASGIApp, rest: Rest) -> ASGIApp:
+    """Wake the daemons for any request that may change something, such as one that launches a run."""
+
+    async def waking(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") == "POST" and not Headers(scope=scope).get(PASSIVE):
+            rest.wake()
+        await app(scope, receive, send)
+
+    return waking
+
+
 @contextmanager
-def _serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+def _serving(app: ASGIApp, listener: socket.socket, certificate: dict[str, Any]) -> Iterator[None]:
     # Uvicorn's own access log would print each link's token.
     config = uvicorn.Config(
-        app, log_level="error", access_log=False, lifespan="off", proxy_headers=False, timeout_graceful_shutdown=3
+        app,
+        log_level="error",
+        access_log=False,
+        lifespan="off",
+        proxy_headers=False,
+        timeout_graceful_shutdown=3,
+        **certificate,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -128,23 +168,3 @@ def _has_died(workspace: WorkspaceProcessContext) -> bool:
     except dg.DagsterError:
         return True
     return False
-
-
-def _build_queue(workspace: WorkspaceProcessContext, project: Project, task: str) -> None:
-    """Launch a run of the slow steps that a task's review queue needs, unless one is under way."""
-    graph = graph_of(Project(project.root))
-    queue = graph.writer(REVIEW_QUEUE.of(task))
-    tags = run_tags(steps := [queue, *graph.ancestors(queue, lambda step: step.slow)])
-    if any(tags.items() <= run.tags.items() for run in runs_under_way(workspace.instance, project)):
-        return
-    run = {
-        "selector": {
-            "repositoryLocationName": _LOCATION,
-            "repositoryName": "__repository__",
-            "jobName": "learn",
-            "assetSelection": [{"path": step.name.split("/")} for step in steps],
-        },
-        "executionMetadata": {"tags": [{"key": key, "value": value} for key, value in tags.items()]},
-    }
-    if execute_query(workspace, _LAUNCH, {"run": run})["data"] != {"launchRun": {"__typename": "LaunchRunSuccess"}}:
-        raise UserError("The run could not be started. If the task is new, try again in a minute.")

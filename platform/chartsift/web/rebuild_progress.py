@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from chartsift.core.files import read_json, write_json
-from chartsift.core.hashing import digest
 from chartsift.graph import staleness_of
 from chartsift.metrics.tally import MICRO, WHOSE
 from chartsift.pipeline.failures import open_failures
 from chartsift.pipeline.jobs import LEARN, PUBLISH, SERVE
+from chartsift.pipeline.stored import queue_request
 from chartsift.pipeline.tables import CHAMPION, LAST_SCORES, REVIEW_QUEUE
 from chartsift.project import Project
 
@@ -24,7 +24,7 @@ def rebuild_of(project: Project, name: str) -> dict[str, Any]:
     steps = [step for step in state.graph.steps if step.task in (name, "") and step.job in _STAGES]
     first = min(state.stale(steps), key=lambda step: list(_STAGES).index(step.job), default=None)
     problems = (message for step, message in open_failures(state).items() if step in steps or step.task == name)
-    built = state.find(queue)
+    built, is_stale = state.find(queue), state.is_behind(state.graph.writer(queue))
     return {
         "stage": _LEARNING.get(first.name.removeprefix(f"{name}/"), _STAGES[first.job]) if first else "done",
         "months_read": len(state.months) - len(state.unread_months(name, state.champion(name))),
@@ -32,7 +32,7 @@ def rebuild_of(project: Project, name: str) -> dict[str, Any]:
         "problem": next(problems, None),
         "before": _sitting(project, name).get("before"),  # the score at this sitting's first decision
         "now": None if first and first.job == LEARN else _score(project, name),  # None until the decisions are learned
-        "queue": {"built": built and digest(built.inputs), "stale": state.is_behind(state.graph.writer(queue))},
+        "queue": {"built": bool(built), "stale": is_stale, "asked": is_stale and queue_request(project, name).exists()},
     }
 
 

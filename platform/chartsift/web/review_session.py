@@ -1,7 +1,7 @@
 """Finds the review page's open questions, and records their answers. Nothing here loads a model."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -29,14 +29,15 @@ from chartsift.review.page_questions import ReviewQuestion, open_questions
 from chartsift.review.queue import rank
 from chartsift.store.records import from_frame
 from chartsift.tasks.task import Task
+from chartsift.web.visit import Refusal
 
 
 class AlreadyDecided(UserError):
     """Raised when a question was settled or changed while a reviewer was looking at it."""
 
 
-def questions(project: Project, name: str) -> list[ReviewQuestion]:
-    """Return the open questions: the stored queue, checked against the label files as they are now."""
+def questions(project: Project, name: str, opened: str | None = None) -> list[ReviewQuestion]:
+    """Return the open questions: those on an `opened` note, then the queue, checked against today's label files."""
     task, lookup = project.task(name), partial(find_notes, project)
     names, merged = label_names_of(task), _merged(project, task)
     decided = apply_adjudications(
@@ -45,6 +46,10 @@ def questions(project: Project, name: str) -> list[ReviewQuestion]:
     stored = from_frame(entry.read(), ReviewItem) if (entry := project.store.find(REVIEW_QUEUE.of(name))) else []
     live = [*decided.requeued, *merged.disagreements]
     items = rank([*live, *(item for item in stored if item.reason != "annotators_disagree")], [])
+    items = [
+        *(ReviewItem("opened", 0, key, note.text) for key, note in lookup([opened] if opened else []).items()),
+        *items,
+    ]
 
     labelled = {(e.note_id, e.text): e for e in decided.examples if e.known is None}
     notes = lookup({item.note_id for item in items if (item.note_id, item.text) not in labelled})
@@ -65,18 +70,25 @@ def questions(project: Project, name: str) -> list[ReviewQuestion]:
     return list(found.values())
 
 
-def record_choice(project: Project, name: str, choice: ReviewerChoice, who: str) -> str:
+def record_choice(
+    project: Project, name: str, choice: ReviewerChoice, who: str, open_now: Callable[[], list[ReviewQuestion]]
+) -> str:
     """Record an answer, and return its note's id. The file is locked meanwhile, so only one answer counts."""
     sheet = adjudication_sheet(project.adjudications(name))
     with sheet.lock():
-        still_open = questions(project, name)
+        still_open = open_now()
         question = next((q for q in still_open if q.key == choice.question), None)
         if question is None:
             raise AlreadyDecided("That question has been settled in the meantime, so your answer was not saved.")
         others = [q for q in still_open if q.item.note_id == question.item.note_id and not q.is_whole]
         if question.is_whole and choice.action == "keep" and others:
             raise AlreadyDecided("The model has marked more in this note in the meantime. Please look at that first.")
-        sheet.add_step(who, rows_for(choice, question, label_names_of(project.task(name))))
+        names = label_names_of(project.task(name))
+        try:
+            rows = rows_for(choice, question, names)
+        except UserError as error:  # it is about this choice alone
+            raise Refusal(str(error)) from None
+        sheet.add_step(who, rows)
     return question.item.note_id
 
 

@@ -1,8 +1,11 @@
-"""Issues and revokes named access tokens. Only their hashes are kept."""
+"""Issues and revokes named access tokens, and says what each one allows. Only their hashes are kept."""
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
@@ -11,6 +14,33 @@ from chartsift.core.files import read_json, write_json
 from chartsift.project import Project
 
 _LONGEST_NAME = 80
+
+
+class Rights(StrEnum):
+    """What a token lets its holder do. Each includes the one before it."""
+
+    READ = "read"
+    CORRECT = "correct"  # acknowledge alerts, correct facts and label notes
+    FULL = "full"  # use Dagster, which shows and runs the whole project
+
+
+class Access(NamedTuple):
+    """Who holds a token, what they may do, and in which facilities."""
+
+    who: str
+    rights: Rights = Rights.FULL
+    facilities: Sequence[str] = ()  # none, for all of them
+
+    def allows(self, needed: Rights) -> bool:
+        return list(Rights).index(self.rights) >= list(Rights).index(needed)
+
+    @property
+    def may_correct(self) -> bool:
+        return self.allows(Rights.CORRECT)
+
+    def may_undo(self, author: str | None) -> bool:
+        """Say whether the holder may take back a correction that `author` made."""
+        return self.rights == Rights.FULL or (self.may_correct and author == self.who)
 
 
 def new_token() -> str:
@@ -38,21 +68,28 @@ class Tokens:
         self._file = project.state / "tokens.json"
         self._lock = FileLock(project.state / ".tokens.lock")
 
-    def issued(self) -> dict[str, dict[str, str]]:
-        """Return, for each name, its token's `hash` and when it was `issued`."""
-        return dict(read_json(self._file, {}))
+    def issued(self) -> dict[str, dict[str, Any]]:
+        """Return, for each name, its token's `hash`, `rights` and `facilities`, and when it was `issued`."""
+        unlimited = {"rights": Rights.FULL, "facilities": []}  # for a token that was stored without them
+        return {name: unlimited | token for name, token in read_json(self._file, {}).items()}
 
-    def holder(self, hashed: str) -> str | None:
-        """Return the name of the person whose token has this hash."""
-        return next((name for name, token in self.issued().items() if token["hash"] == hashed), None)
+    def access(self, hashed: str) -> Access | None:
+        """Return what the token with this hash allows, if there is one."""
+        found = ((name, token) for name, token in self.issued().items() if token["hash"] == hashed)
+        return next((Access(name, Rights(token["rights"]), token["facilities"]) for name, token in found), None)
 
-    def issue(self, name: str) -> str:
+    def issue(self, name: str, rights: Rights | None = None, facilities: Sequence[str] = ()) -> str:
+        """Make a token. By default it is a full one or, if it is for some facilities, one that corrects."""
+        rights = rights or (Rights.CORRECT if facilities else Rights.FULL)
+        if facilities and rights == Rights.FULL:
+            raise UserError("A full token reaches every facility through Dagster. Give `--rights correct` or `read`.")
         name, token = checked_name(name), new_token()
         with self._lock:
             if name in (issued := self.issued()):
                 raise UserError(f"{name} has a token already. Revoke it first, or choose another name.")
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            write_json(self._file, issued | {name: {"hash": token_hash(token), "issued": now}})
+            about = {"hash": token_hash(token), "issued": now, "rights": rights, "facilities": list(facilities)}
+            write_json(self._file, issued | {name: about})
         return token
 
     def revoke(self, name: str) -> None:

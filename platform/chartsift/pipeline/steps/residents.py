@@ -23,6 +23,7 @@ from chartsift.pipeline.tables import (
     INDEX_DATES,
     KNOWN_EVENTS,
     NOTES,
+    PSYCHOTROPICS,
     RAW_NOTES,
     READINGS,
     ROSTER,
@@ -50,11 +51,11 @@ def roster(inputs: StepInputs) -> StoredTable:
     return inputs.save({ROSTER: stays, SETTINGS: tables["settings"], SHIFTS: tables["shifts"]})
 
 
-@step(INGEST, [CONCEPTS, DRUG_CLASSES], [VOCABULARY], code=["surveillance"])
+@step(INGEST, [CONCEPTS, DRUG_CLASSES, PSYCHOTROPICS], [VOCABULARY], code=["surveillance"])
 def vocabulary(inputs: StepInputs) -> StoredTable:
-    """A row is a concept, built in or the site's own. The high-risk drug classes come with it."""
+    """A row is a concept, built in or the site's own. The high-risk and psychotropic drug classes come with it."""
     tables = vocabulary_tables(inputs.value(VOCABULARY))
-    return inputs.save({CONCEPTS: tables["concepts"], DRUG_CLASSES: tables["drug_classes"]})
+    return inputs.save({table: tables[str(table.sql)] for table in (CONCEPTS, DRUG_CLASSES, PSYCHOTROPICS)})
 
 
 @step(

@@ -25,10 +25,12 @@ from chartsift.pipeline.tables import (
     NOTES,
     READINGS,
     SECTIONS,
+    SITE_READER,
     SPAN_READINGS,
 )
 from chartsift.store.parquet import StoredTable
 from chartsift.store.records import from_groups, to_groups
+from chartsift.surveillance.site_reader import read_again
 from chartsift.surveillance.tables import meanings_table, readings_table
 
 _NOTES_AT_ONCE = 10_000
@@ -124,6 +126,8 @@ def meanings(inputs: StepInputs) -> StoredTable:
         wanted = notes.join(spans, on="note_id", how="semi", maintain_order="left").collect()
         read = own = readings_table(wanted, inputs.earlier(SPAN_READINGS), inputs.runtime)
     notes = notes.join(read.lazy().select("note_id", "words"), on="note_id")
+    if inputs.declares(SITE_READER) and (adapters := inputs.find(SITE_READER)):
+        notes = read_again(notes, adapters.read(), inputs.runtime)
     is_care_task = inputs.task == inputs.value(CARE_TASK)
     found = meanings_table(inputs.task, "model", spans, notes, inputs.value(VOCABULARY), is_care_task)
     return inputs.save({MEANINGS: found, SPAN_READINGS: own})

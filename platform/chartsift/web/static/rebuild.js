@@ -12,7 +12,7 @@ const STAGES = {
 
 export function showRebuild({ stage, months, months_read, problem, before, now }) {
   const at = stage === "done" ? Infinity : Object.keys(STAGES).indexOf(stage);
-  const details = { waiting: "starts when you pause", reading: `${months_read} of ${counted(months, "month")}` };
+  const details = { waiting: "starts when you pause", reading: months && `${months_read} of ${counted(months, "month")}` };
   const stages = Object.entries(STAGES).map(([name, words], index) => {
     const className = index < at ? "done" : index > at ? "" : problem ? "failed" : "running";
     return make("li", { className }, words, className === "running" && make("small", {}, details[name]));

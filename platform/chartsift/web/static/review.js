@@ -3,12 +3,14 @@
 import { byId, counted, fill, inWords, make, post } from "./common.js";
 import { Note } from "./note.js";
 import { showRebuild } from "./rebuild.js";
+import "./site.js";
 
 const COLOURS = ["#0b6bcb", "#b4530a", "#7b3fc4", "#0d7d5f", "#c02b6b", "#5c6b12", "#0a7490", "#8a4b38", "#4553c9", "#59626e"];
 const REASONS = {
   text_changed: "The note has changed since this was decided",
   annotators_disagree: "People labelled this differently",
   likely_error: "The model doubts this label",
+  opened: "You opened this note",
   unlabelled: "Nobody has checked this note yet",
 };
 const DID = { keep: "kept", replace: "changed", add: "added", remove: "removed", accept: "allowed" };
@@ -17,6 +19,8 @@ sessionStorage.tab ??= crypto.randomUUID();
 const { tab } = sessionStorage;
 const skipped = new Set();
 const note = new Note(byId("note"), showButtons);
+const path = `review/${location.pathname.split("/").at(-1)}`;
+let opened = new URLSearchParams(location.search).get("note");
 let state, queue, busy, building, timer;
 
 const labelOf = (name) => state.labels.find((label) => label.name === name);
@@ -29,7 +33,12 @@ async function step(extra = {}, unasked = false) {
   if (busy) return;
   busy = document.body.ariaBusy = true;
   try {
-    state = await post("step", { tab, skipped: [...skipped], ...extra });
+    const finishes = state?.question?.reason === "opened" && state.question.whole && extra.choice?.action === "keep";
+    state = await post(`${path}/step`, { tab, opened, skipped: [...skipped], ...extra }, unasked);
+    if (finishes && !state.notice) {
+      opened = null;
+      state = await post(`${path}/step`, { tab, skipped: [...skipped] });
+    }
     if (!unasked) fill(byId("notice"), state.notice);
     show();
   } catch (error) {
@@ -42,6 +51,7 @@ async function step(extra = {}, unasked = false) {
 const choose = (action, more = {}) => step({ choice: { question: state.question.key, action, ...more } });
 
 function skipNote() {
+  opened = null;
   skipped.add(state.question.note_id);
   step();
 }
@@ -55,10 +65,10 @@ function unskip() {
 function follow(wait) {
   clearTimeout(timer);
   timer = setTimeout(async () => {
-    const progress = await post("progress", { tab }).catch((error) => fill(byId("notice"), error.message));
+    const progress = await post(`${path}/progress`, { tab }, true).catch((error) => fill(byId("notice"), error.message));
     if (progress) {
       showRebuild(progress);
-      if (progress.problem || progress.queue.built !== queue?.built || progress.stage === "waiting") building = false;
+      building = progress.queue.asked && !progress.problem;
       queue = progress.queue;
       if (!state?.question) await step({}, true);
     }
@@ -187,7 +197,7 @@ function showLast() {
 function showEmpty() {
   const { notes, skipped: passed } = state.left;
   const build = async () => {
-    building = await post("build", { tab }).catch((error) => fill(byId("notice"), error.message));
+    building = await post(`${path}/build`, { tab }).catch((error) => fill(byId("notice"), error.message));
     showEmpty();
     follow(2000);
   };
@@ -207,12 +217,12 @@ function showEmpty() {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.altKey || busy) return;
+  if (event.altKey || busy || event.target.matches("input")) return;
   const inList = event.target.matches("select");
   const arrow = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   let key = event.key === "Escape" ? "Esc" : (event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toUpperCase());
   if (event.ctrlKey || event.metaKey) key = key === "Z" && !event.shiftKey ? "U" : null;
-  if (inList) key = event.key === "Enter" ? "K" : null;
+  if (inList) key = event.key === "Enter" || key === "K" ? "K" : null;
   if (arrow && key && state?.question) {
     note.move(arrow, event.shiftKey);
   } else {
