@@ -6,6 +6,18 @@ from chartsift.kinds import load_task
 from chartsift.kinds.spans.exemplars import Exemplars
 from chartsift.kinds.spans.reviser import Advisers
 
+# A chat template's opening, whose two turns lead SmolLM2 to think before it answers, whatever any switch says.
+THINKING_TURNS = "".join(
+    f"<|im_start|>user\nIs {thing} {asked}? Answer yes or no.<|im_end|>\n<|im_start|>assistant\n"
+    f"<think>The user asks about {thing}. I know that {thing} is {colour}.</think>{answer}.<|im_end|>\n"
+    for thing, asked, colour, answer in [("grass", "green", "green", "Yes"), ("coal", "white", "black", "No")]
+)
+THINKING_TEMPLATE = (
+    THINKING_TURNS
+    + "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    + "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+
 
 class Retriever:
     def embed(self, texts, owners=None):

@@ -49,12 +49,16 @@ def write_gguf(name, path):
     writer.close()
 
 
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
 @contextmanager
 def serving(program, weights, *options):
     """Yields the server's URL once it is ready. Given a folder of models, it is a router."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     command = [
         program,
         "--models-dir" if weights.is_dir() else "--model",

@@ -3,17 +3,21 @@
 import json
 
 import pytest
+from fakes import THINKING_TEMPLATE
 
 from chartsift.config import Config
 from chartsift.core.errors import UserError
+from chartsift.core.files import read_json
 from chartsift.core.findings import Candidate, Unit
 from chartsift.kinds import load_task
 from chartsift.kinds.spans.exemplars import Exemplars, MarkedWords
 from chartsift.kinds.spans.json_reviser import revise_by_json
 from chartsift.kinds.spans.reviser import Advisers
+from chartsift.models.call_cache import CallCache
 from chartsift.models.hardware import import_bitsandbytes
-from chartsift.models.hub import resolve
+from chartsift.models.hub import Weights, resolve
 from chartsift.models.language import Question, Request
+from chartsift.models.local import LocalModel
 from chartsift.models.runtime import Runtime
 from chartsift.models.tagger import Tagger
 from chartsift.models.tagger_training import TaggerTrainingSet, train_tagger
@@ -21,6 +25,11 @@ from chartsift.tasks.markup import parse_markup
 from chartsift.tasks.schema import Recipe
 
 T5, CAUSAL = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
+# Shows SmolLM2 what a model that was trained to think knows: after an empty thought comes the answer.
+EMPTY_THOUGHT = (
+    "<|im_start|>user\nIs milk white? Answer yes or no.<|im_end|>\n"
+    "<|im_start|>assistant\n<think>\n\n</think>\n\nYes.<|im_end|>\n"
+)
 PASSAGES = [parse_markup(text) for text in ("give [Haldol](medication) now", "uses a [cane](mobility)", "eats lunch")]
 
 
@@ -88,13 +97,38 @@ def test_the_published_recipe_keeps_the_epoch_with_the_best_recall(runtime, tmp_
     assert min(range(3), key=lambda epoch: abs(saved - readings[epoch]).max()) == 1
 
 
-def test_a_model_that_means_to_say_something_else_gives_no_answer(runtime, caplog):
-    assert runtime.language(CAUSAL).choose([Question("Say hello.", ("red", "blue"))]) == [None]
+@pytest.mark.parametrize("name", [CAUSAL, T5])
+def test_a_model_that_means_to_say_something_else_gives_no_answer(runtime, caplog, name):
+    assert runtime.language(name).choose([Question("Translate to German: The house is small.", ("red", "blue"))]) == [
+        None
+    ]
     assert "does not start with an option" in caplog.text
 
 
-def test_a_models_own_repetition_penalty_is_not_applied(runtime):
-    model, request = runtime.language(T5), Request("Repeat this text: no no pain and no no falls", 30)
-    plain = model.generate([request])
-    model._model.generation_config.repetition_penalty = 50.0
-    assert model.generate([request]) == plain != [None]
+def copy_with(name, folder, files):
+    """Return a folder that holds a hub model, with these files in place of its own."""
+    for path in resolve(name).folder.iterdir():
+        if path.is_file() and path.name not in files:
+            (folder / path.name).symlink_to(path)
+    for file, text in files.items():
+        (folder / file).write_text(text)
+    return Weights("copy", "copy", folder)
+
+
+def test_a_models_own_penalties_and_bans_are_not_applied(runtime, tmp_path):
+    request = Request("Repeat this text: no no pain and no no falls", 30)
+    own = read_json(resolve(T5).folder / "generation_config.json")
+    own |= {"repetition_penalty": 50.0, "no_repeat_ngram_size": 1, "min_length": 25, "num_beams": 3}
+    penalized = LocalModel(
+        copy_with(T5, tmp_path, {"generation_config.json": json.dumps(own)}), "cpu", False, CallCache()
+    )
+    assert penalized.generate([request]) == runtime.language(T5).generate([request]) != [None]
+
+
+@pytest.mark.parametrize("opening", ["", "<think>\n"], ids=["the model opens the tag", "its template does"])
+def test_a_model_with_no_switch_for_its_thinking_answers_at_once(tmp_path, opening):
+    weights = copy_with(CAUSAL, tmp_path, {"chat_template.jinja": EMPTY_THOUGHT + THINKING_TEMPLATE + opening})
+    model, prompt = LocalModel(weights, "cpu", False, CallCache()), "Is blood red? Answer yes or no."
+    [reply] = model.generate([Request(prompt, 10)])  # its thought alone takes more
+    assert reply and "think>" not in reply
+    assert model.choose([Question(prompt, ("yes", "no"))])[0] is not None

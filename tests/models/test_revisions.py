@@ -1,13 +1,10 @@
 """A checkpoint gets the revisions on its card, or failures. The models here are folders that are never loaded."""
 
 import shutil
-from unittest.mock import Mock
 
 import pytest
-from huggingface_hub.errors import GatedRepoError
 
 from chartsift.config import Config
-from chartsift.core.errors import UserError
 from chartsift.kinds import kind_of, load_task
 from chartsift.kinds.extraction import extract_notes
 from chartsift.learn.checkpoints import CheckpointRegistry
@@ -40,7 +37,7 @@ def answer(runtime, *model):
 def hub(tmp_path, monkeypatch):
     """A hub cache with two snapshots of `ward/small`, and no network. Each model answers with its weights."""
 
-    def weights_of(model, inputs):
+    def weights_of(model, *_):
         yield [(0, (model._weights.folder / "model.safetensors").read_bytes())]
 
     def offline(*_, **__):
@@ -104,12 +101,3 @@ def test_a_checkpoint_whose_retriever_has_changed_fails_its_notes(tmp_path):
     write_model(tmp_path / "mine", "the second")
     (outcome,) = extract_notes(checkpoint, [("1", "A nodule.")], runtime)
     assert outcome.status == "failed" and "mine is not the model" in outcome.reason
-
-
-def test_a_gated_model_asks_for_a_token(monkeypatch):
-    def gated(*_, **__):
-        raise GatedRepoError("401", response=Mock(headers={}))
-
-    monkeypatch.setattr("huggingface_hub.snapshot_download", gated)
-    with pytest.raises(UserError, match="HF_TOKEN"):
-        resolve("ward/gated")

@@ -149,7 +149,55 @@ def test_a_bad_reply_is_no_reply(server, reply):
 def test_a_wrapped_reply_is_read(server, wrapping):
     server.reply = lambda _: completion(wrapping % '{"spans": ["fell"]}')
     assert json.loads(*model(server).generate([Request(NOTE, 20, SCHEMA)])) == {"spans": ["fell"]}
-    assert server.asked(NOTE)[0]["response_format"]["json_schema"]["schema"] == SCHEMA
+    assert server.asked(NOTE)[0]["format"] == SCHEMA
+
+
+def thinker(server, cut, whole):
+    """Script a vLLM whose model thinks for 300 tokens. `cut` and `whole` are the messages that it then sends."""
+
+    def reply(_):
+        message, finish = (whole, "stop") if server.bodies[-1]["max_tokens"] > 300 else (cut, "length")
+        return {"choices": [{"message": message, "finish_reason": finish}]}
+
+    server.listed |= {"owned_by": "vllm", "max_model_len": 1000}
+    server.reply = reply
+
+
+@pytest.mark.parametrize(
+    ("cut", "whole"),
+    [
+        ({"reasoning_content": "Hm"}, {"reasoning_content": "Hm.", "content": "fell"}),
+        ({"reasoning": "Hm"}, {"reasoning": "Hm.", "content": "fell"}),
+        ({"content": "<think>Hm"}, {"content": "<think>Hm.</think>fell"}),
+        ({"content": "Hm"}, {"content": "Hm.</think>fell"}),
+    ],
+)
+def test_thinking_gets_as_much_room_as_the_context_has(server, cut, whole):
+    thinker(server, cut, whole)
+    assert model(server).generate([Request(NOTE, 24)]) == ["fell"]
+    assert [body["max_tokens"] for body in server.asked(NOTE)] == [24, 1000 - 7]
+
+
+@pytest.mark.parametrize("opening", ["", "<think>\n\n</think>\n"])
+def test_a_reply_that_runs_on_with_no_thought_gets_no_more_room(server, opening):
+    thinker(server, {"content": f"{opening}fell fell"}, {"content": f"{opening}Yes"})
+    assert model(server).generate([Request(NOTE, 24)]) == [None] and len(server.asked(NOTE)) == 1
+
+
+def test_extra_fields_in_openai_s_terms_reach_ollama_in_its_own(server):
+    extra = {"reasoning_effort": "low", "seed": 3, "stop": "END", "keep_alive": "1h", "options": {"num_ctx": 9000}}
+    model(server, extra=extra).generate([Request(NOTE, 24)])
+    [body] = server.asked(NOTE)
+    assert (body["think"], body["keep_alive"]) == ("low", "1h")
+    assert body["options"].items() >= {"num_predict": 24, "seed": 3, "num_ctx": 9000}.items()
+    assert body["options"]["stop"] == ["END"]
+
+
+def test_prompts_that_open_alike_are_sent_together_and_answered_in_their_places(server):
+    server.reply, server.listed["max_model_len"] = completion, 4096
+    prompts = ["Falls: Ada", "Pain: Ada", "Falls: Bo", "Pain: Bo"]
+    assert model(server, concurrency=1).generate([Request(prompt, 5) for prompt in prompts]) == prompts
+    assert [body["messages"][0]["content"][:4] for body in server.bodies] == ["Fall", "Fall", "Pain", "Pain"]
 
 
 def test_each_seed_is_a_call_of_its_own(server):
@@ -250,15 +298,10 @@ def test_settings_that_would_send_text_astray(url, more, said):
 @pytest.mark.parametrize(
     ("name", "owner"), [("small:latest", "library"), ("hf.co/ann/small:Q4", "ann"), ("vllm/a:b", "vllm")]
 )
-@pytest.mark.parametrize(
-    ("tag", "host"),
-    [
-        ({"remote_host": "https://far.invalid:443"}, "far.invalid"),
-        (None, "ollama.com"),
-        ({"name": "x:y"}, "ollama.com"),
-    ],
-)
-def test_no_text_goes_to_a_model_that_ollama_may_pass_on(server, name, owner, tag, host):
+@pytest.mark.parametrize("fault", ["remote", "no tags", "not in tags"])
+def test_no_text_goes_to_a_model_that_ollama_may_pass_on(server, name, owner, fault):
+    tag = {"remote": {"remote_host": server.url}, "no tags": None, "not in tags": {"name": "x:y"}}[fault]
+    host = "127.0.0.1" if fault == "remote" else "ollama.com"
     server.listed |= {"id": name, "owned_by": owner}
     language = Runtime(settings(server.url, model=name)).language("server:ward")
     pinned = Runtime(settings(server.url, model=name)).language("server:ward", revision=language.revision())

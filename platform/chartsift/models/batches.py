@@ -14,6 +14,7 @@ from chartsift.models.call_cache import Batches, Output
 
 TOO_LITTLE_MEMORY = "The GPU has too little memory for this model. Set `four_bit`, or name a smaller model."
 _LENGTH_STEP = 8
+Prefix = tuple[int, ...]  # the tokens that open a row, and that are read once for all the rows that have them
 
 
 def batch_budget(device: str) -> int:
@@ -21,10 +22,13 @@ def batch_budget(device: str) -> int:
     return 8192 if device == "cuda" else 2048
 
 
-def batches(lengths: Mapping[int, int], tokens: int) -> Iterator[tuple[list[int], int]]:
-    """Yield each batch's indices and its padded length. A row's own length sets its padding."""
-    groups = group_by(lengths, lambda index: math.ceil(lengths[index] / _LENGTH_STEP) * _LENGTH_STEP)
-    for width, members in sorted(groups.items()):
+def batches(lengths: Mapping[int, int], tokens: int, prefixes: Mapping[int, Prefix]) -> Iterator[tuple[list[int], int]]:
+    """Yield each batch's indices and its padded length. A row's own length sets its padding.
+
+    The rows of a batch have the same prefix, or none, and batches with the same prefix come together.
+    """
+    groups = group_by(lengths, lambda n: (prefixes.get(n, ()), math.ceil(lengths[n] / _LENGTH_STEP) * _LENGTH_STEP))
+    for (_, width), members in sorted(groups.items()):
         size = max(1, tokens // width)
         for first in range(0, len(members), size):
             yield members[first : first + size], width
@@ -37,6 +41,7 @@ def run_batches(
     run: Callable[[list[int], int], list[Output]],
     quiet_below: int,
     fill: bool = False,
+    prefixes: Mapping[int, Prefix] | None = None,
 ) -> Batches:
     """Have `run` turn each batch's indices and padded length into outputs, in halves if the GPU's memory runs out.
 
@@ -53,7 +58,7 @@ def run_batches(
         return attempt(members[:half], width) + attempt(members[half:], width)
 
     with progress(what, len(lengths), quiet_below=quiet_below) as advance:
-        for members, width in batches(lengths, budget := batch_budget(device)):
+        for members, width in batches(lengths, budget := batch_budget(device), prefixes or {}):
             filler = members[:1] * (budget // width - len(members)) if fill and device == "cuda" else []
             yield zip(members, attempt(members + filler, width), strict=False)
             advance(len(members))

@@ -111,7 +111,7 @@ def _cached(name: str, commit: str | None) -> Path | None:
 
 def _download(name: str, commit: str | None) -> Path:
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import GatedRepoError
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 
     try:
         for weights in _WEIGHT_FILES:
@@ -122,6 +122,11 @@ def _download(name: str, commit: str | None) -> Path:
         cause = "it has no PyTorch weights"
     except GatedRepoError:
         raise UserError(f"The model {name} is gated. Accept its terms on huggingface.co, and set HF_TOKEN.") from None
+    except RepositoryNotFoundError:  # the hub does not say whether a private model exists
+        raise UserError(
+            f"The hub shows no model named {name}. Check its name under [models] in chartsift.toml or, if it is "
+            "private, set HF_TOKEN."
+        ) from None
     except (OSError, ValueError) as error:
         cause = type(error).__name__
     raise UserError(

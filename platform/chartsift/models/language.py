@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from chartsift.tasks.schema import AdapterRecipe
 
 LEAST_MASS = 1e-3  # if the options have less between them, the model meant to say something else and they are noise
+HARMLESS = "Is snow white? Answer yes or no."  # shows how a model behaves, with no patient's text
 NO_OPTION = "the reply does not start with an option. Use an instruct model, with its thinking off"
 OUTDATED = (
     "%s is not the model that this version was fitted with, so its calls fail. "
@@ -24,6 +25,7 @@ class Question(NamedTuple):
     prompt: str
     options: tuple[str, ...]  # words or letters of one token each
     owner: str = ""  # the note that it is about
+    prefix: str = ""  # the prompt's opening, if many prompts share it, so that it is read only once
 
 
 class Sampling(NamedTuple):
@@ -43,6 +45,7 @@ class Request(NamedTuple):
     schema: Mapping[str, Any] | None = None  # a JSON schema that the reply must follow
     owner: str = ""
     sampling: Sampling | None = None  # greedy unless given
+    prefix: str = ""  # as in a Question
 
 
 class LanguageModel(Protocol):

@@ -35,9 +35,9 @@ class AdapterTrainer(LocalModel):
     def train(self, folder: Path) -> None:
         """Write the trained adapter to `folder`. Progress is saved beside it, so a stopped run goes on where it was."""
         items, recipe, seed, rank = self._data
+        torch.manual_seed(seed)  # first, since writing a prompt may already make the adapter
         steps = self._steps()
         saved = progress_file(folder.parent, digest(self._key, items, recipe.model_dump(), seed, rank))
-        torch.manual_seed(seed)
         learned = {name: tensor for name, tensor in self._model.named_parameters() if tensor.requires_grad}
         optimizer = torch.optim.AdamW(learned.values(), weight_decay=0)
         done = load_progress(saved, learned, optimizer)

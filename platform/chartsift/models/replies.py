@@ -16,8 +16,10 @@ _MOST_UNSEEN = 0.25  # an option that is not listed may be this likely, beside t
 _SPACE_MARKS = " ▁Ġ"  # a leading space, as text or as a vocabulary spells it
 
 
-def _at(*path: str | int, default: object = None) -> Any:
-    return Field(default, validation_alias=AliasPath(*path))  # type: ignore[arg-type]
+def _at(*paths: str, default: object = None) -> Any:
+    """Declare a field that is read from the first of these dotted paths that a reply has."""
+    steps = [[int(step) if step.isdigit() else step for step in path.split(".")] for path in paths]
+    return Field(default, validation_alias=AliasChoices(*(AliasPath(str(first), *rest) for first, *rest in steps)))
 
 
 class ListedModel(BaseModel):
@@ -27,10 +29,10 @@ class ListedModel(BaseModel):
     owned_by: str | None = None
     created: float | None = None
     root: str | None = None  # vLLM's
-    parameters: int | None = _at("meta", "n_params")  # this and the next two are llama.cpp's
-    size: int | None = _at("meta", "size")
+    parameters: int | None = _at("meta.n_params")  # this and the next two are llama.cpp's
+    size: int | None = _at("meta.size")
     status: object = None  # only in router mode
-    context: int | None = Field(None, validation_alias=AliasChoices("max_model_len", AliasPath("meta", "n_ctx")))
+    context: int | None = _at("max_model_len", "meta.n_ctx")
     digest: str | None = None  # filled in from Ollama's `/api/tags`
 
     @property
@@ -54,20 +56,6 @@ class ModelList(BaseModel):
     data: list[ListedModel] | None  # Ollama's is null before the first pull
 
 
-class OllamaModel(BaseModel):
-    """One model in Ollama's `/api/tags`. Ollama passes its prompts on to `remote_host`, if it has one."""
-
-    name: str
-    digest: str | None = None
-    remote_host: str | None = None
-
-
-class OllamaTags(BaseModel):
-    """The reply to Ollama's `/api/tags`."""
-
-    models: list[OllamaModel]
-
-
 class TopToken(BaseModel):
     """One of the likeliest first tokens of a reply."""
 
@@ -76,14 +64,24 @@ class TopToken(BaseModel):
 
 
 class Completion(BaseModel):
-    """The parts that we read of the reply to `/v1/chat/completions`."""
+    """The parts that we read of the reply to `/v1/chat/completions`, or to Ollama's `/api/chat`."""
 
-    choices: list[object] = Field(min_length=1)
-    content: str | None = _at("choices", 0, "message", "content")
-    finish_reason: str | None = _at("choices", 0, "finish_reason")
-    top_tokens: list[TopToken] | None = _at("choices", 0, "logprobs", "content", 0, "top_logprobs")
-    prompt_tokens: int = _at("usage", "prompt_tokens", default=0)
-    reply_tokens: int = _at("usage", "completion_tokens", default=0)
+    message: dict[str, Any] = _at("choices.0.message", "message", default=...)
+    content: str | None = _at("choices.0.message.content", "message.content")
+    reasoning: str | None = _at(
+        "choices.0.message.reasoning_content", "choices.0.message.reasoning", "message.thinking"
+    )
+    finish_reason: str | None = _at("choices.0.finish_reason", "done_reason")
+    top_tokens: list[TopToken] | None = _at("choices.0.logprobs.content.0.top_logprobs", "logprobs.0.top_logprobs")
+    prompt_tokens: int = _at("usage.prompt_tokens", "prompt_eval_count", default=0)
+    reply_tokens: int = _at("usage.completion_tokens", "eval_count", default=0)
+
+    @property
+    def shows_thinking(self) -> bool:
+        """Tell whether the model spent tokens on thought, which a server either sets apart or leaves in the text."""
+        thought, closed, _ = (self.content or "").strip().partition("</think>")
+        in_text = (closed or thought.startswith("<think>")) and thought.removeprefix("<think>").strip()
+        return bool(in_text or (self.reasoning or "").strip())
 
 
 def option_probabilities(options: Sequence[str], completion: Completion) -> NDArray[np.float32]:

@@ -15,6 +15,7 @@ from chartsift.models.call_cache import Batches, CallCache, Output
 from chartsift.models.hardware import dtype_name, import_transformers
 from chartsift.models.hub import Weights
 from chartsift.models.int8 import Int8Encoder, in_threads, runs_in_int8
+from chartsift.models.tokenizer import tokenizer_fixes
 
 _MOST_TOKENS = 256
 
@@ -31,11 +32,12 @@ class Retriever:
     def __init__(self, weights: Weights, device: str, calls: CallCache) -> None:
         self._weights, self._device, self._calls = weights, device, calls
         self._in_int8 = runs_in_int8(weights.folder, device) and _is_mean_of_tokens(weights.folder)
+        self._fixes = {} if self._in_int8 else tokenizer_fixes(weights.folder)
 
     def embed(self, texts: Sequence[str], owners: Sequence[str] | None = None) -> NDArray[np.float32]:
         """Return a unit vector for each of one or more short texts."""
         numbers, run = ("int8", self._run_in_int8) if self._in_int8 else (dtype_name(self._device), self._run_in_torch)
-        key = f"embed {self._weights.revision} {self._device} {numbers}"
+        key = " ".join(["embed", self._weights.revision, self._device, numbers, *self._fixes])
         inputs = [text.encode(errors="replace") for text in texts]
         outputs = self._calls.fetch(key, inputs, owners or [""] * len(texts), run, self._weights.revision)
         return np.stack([np.frombuffer(output or b"", np.float16) for output in outputs]).astype(np.float32)
@@ -60,8 +62,10 @@ class Retriever:
         from sentence_transformers import SentenceTransformer
 
         import_transformers()
-        options = {"dtype": dtype_name(self._device)}
-        return SentenceTransformer(str(self._weights.folder), device=self._device, model_kwargs=options).eval()
+        folder, options = str(self._weights.folder), {"dtype": dtype_name(self._device)}
+        return SentenceTransformer(
+            folder, device=self._device, model_kwargs=options, processor_kwargs=dict(self._fixes)
+        ).eval()
 
     @cached_property
     def _encoder(self) -> tuple[Tokenizer, Int8Encoder]:

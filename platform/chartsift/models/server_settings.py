@@ -46,9 +46,19 @@ class Server(Settings):
 
 def forbidden_host(urls: Iterable[str], allowed: Collection[str]) -> str | None:
     """Return the first host that is neither this machine nor allowed. No name is looked up."""
-    hosts = ((url["name"] or url["v6"]).lower() if url else "an unknown host" for url in map(_URL.fullmatch, urls))
-    named = {host.lower().strip("[]") for host in allowed}
-    return next((host for host in hosts if host not in named and not _is_this_machine(host)), None)
+    hosts = (host for host in map(host_of, urls) if not _is_this_machine(host))
+    return next((host for host in hosts if not is_allowed(host, allowed)), None)
+
+
+def host_of(url: str) -> str:
+    """Return the host that a URL names, in lower case."""
+    parts = _URL.fullmatch(url)
+    return (parts["name"] or parts["v6"]).lower() if parts else "an unknown host"
+
+
+def is_allowed(host: str, allowed: Collection[str]) -> bool:
+    """Tell whether `allowed_hosts` names a host."""
+    return host in {name.lower().strip("[]") for name in allowed}
 
 
 def is_served(name: str) -> bool:

@@ -18,6 +18,7 @@ from chartsift.core.progress import progress
 from chartsift.models.batches import padded
 from chartsift.models.hardware import dtype_name, import_transformers
 from chartsift.models.tagger import Encoded, Tagger, windows
+from chartsift.models.tokenizer import load_tokenizer
 from chartsift.tasks.schema import Recipe
 
 _UNLABELLED = -100
@@ -116,7 +117,7 @@ def _load(start: Path, labels: Sequence[str], data: TaggerTrainingSet, device: s
         model.base_model.encoder.layer[: data.layers.start].requires_grad_(False)
     if head_is_new:
         model.classifier.bias.data[0] = _OUTSIDE_PRIOR
-    return model, transformers.AutoTokenizer.from_pretrained(start), head_is_new
+    return model, load_tokenizer(start), head_is_new
 
 
 def _optimizer(model: Any, head_factor: float) -> torch.optim.Optimizer:

@@ -1,6 +1,6 @@
 """Tells whether a server read a whole prompt.
 
-Ollama cuts a prompt past its context and says nothing: to the context's length or, in later versions, to half of it.
+Unless it is told not to, Ollama cuts a long prompt in silence: to its context or, in later versions, to half of that.
 The one trace is the count of prompt tokens, so filler of a known length is sent to learn what a cut prompt counts.
 """
 

@@ -49,8 +49,9 @@ def questions_about(task: ChecklistTask, case: ItemText, shots: Sequence[Shot]) 
 
         known = [shot for shot in shots if shot.answer in reply_of]
         worked = "".join(render("shot", case=shown(shot.case), reply=reply_of[shot.answer]) for shot in known)
-        prompt = render("ask", rules=_rules(task, [case.item]), shots=worked, case=shown(case))
-        return Question(prompt, replies, case.owner)
+        rules = _rules(task, [case.item])
+        prefix = rules if task.strategy.examples == "nearest" else rules + worked  # the nearest differ case by case
+        return Question(render("ask", rules=rules, shots=worked, case=shown(case)), replies, case.owner, prefix)
 
     def lettered(lead: str, among: tuple[str, ...]) -> Question:
         letters = dict(zip(among, ascii_uppercase, strict=False))

@@ -73,7 +73,9 @@ class Prompter:
             history, examples = escape_marks(one_line(units[unit].text[start:end])), self.worked.get(label, ())
             prompt = render_prompt(self.prompt, task, label, anchor, history=history, examples=examples)
             marked, most = prompt.marked, task.reply_tokens or prompt.most_tokens
-            requests.append(Request(str(prompt).strip(), most, None, units[unit].owner, sampling))
+            text = str(prompt).strip()
+            prefix = text[: text.rfind("\n\n") + 1] if marked else ""  # the rules and the worked examples
+            requests.append(Request(text, most, None, units[unit].owner, sampling, prefix))
         found: list[list[Finding] | None] = []
         for ask, reply in zip(asks, self.model.generate(requests), strict=True):
             if reply is None or (quotes := read_quotes(reply, marked)) is None:

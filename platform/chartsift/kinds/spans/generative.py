@@ -119,7 +119,9 @@ def write_spans(task: SpansTask, most: int, units: Sequence[Unit], model: Langua
     passages = [
         (n, start, unit.text[start:end]) for n, unit in enumerate(units) for start, end in split_passages(unit.text)
     ]
-    requests = [Request(prompt + one_line(text), limit, schema, units[n].owner) for n, _, text in passages]
+    requests = [
+        Request(prompt + one_line(text), limit, schema, units[n].owner, prefix=prompt) for n, _, text in passages
+    ]
     parts: list[list[tuple[int, Outcome]]] = [[] for _ in units]
     for (n, start, text), reply in zip(passages, model.generate(requests), strict=True):
         quotes = read_reply(reply, task)
