@@ -9,7 +9,8 @@ from chartsift.store.warehouse import records
 
 PERIODS = "join report_periods using (facility)"  # adds the columns `starts` and `ends`
 _PERIODS = """create or replace temp table report_periods as
-    select facility, coalesce($1::date, last_day - $2::int + 1) as starts, least(last_day($1::date), last_day) as ends
+    select facility, coalesce($1::date, greatest(first_day, last_day - $2::int + 1)) as starts,
+        least(last_day($1::date), last_day) as ends
     from facilities"""
 
 
