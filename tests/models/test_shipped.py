@@ -81,9 +81,7 @@ def test_another_tagger_or_recipe_replaces_the_ready_made_one(tmp_path):
 
 
 def test_a_sites_training_starts_from_it_and_keeps_how_it_reads(tmp_path):
-    (tmp_path / "four_ms.yaml").write_text(
-        "training: {replay: 20, further: {epochs: 24}}\nreviser: {mode: off}"
-    )
+    (tmp_path / "four_ms.yaml").write_text("training: {replay: 20, further: {epochs: 24}}\nreviser: {mode: off}")
     gold = [parse_markup(f"{name} needs the\n[zorbix](mobility) today") for name in ("Ann", "Bo", "Cy", "Di")]
     gold = [replace(example, split="train") for example in gold]
     runtime, registry = Runtime(settings()), CheckpointRegistry(tmp_path / "models")

@@ -100,7 +100,10 @@ def test_hand_off_sheets(story):
     assert words(evening.h2) == "Evening shift, 19 Mar 15:00 to 23:00"
     assert words(night.h2) == "Night shift, 19 Mar 23:00 to 07:00" and marks(night) == ["fell"]
     assert "Signs of decline" in words(night) and "Fall New" in words(night)
-    assert [words(row.th).split(" Room")[0] for row in day.select("tr") if row.td] == ["Ada Quill", "Resident not named"]
+    assert [words(row.th).split(" Room")[0] for row in day.select("tr") if row.td] == [
+        "Ada Quill",
+        "Resident not named",
+    ]
     assert "Could not be read." in words(day)
 
 

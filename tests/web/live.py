@@ -31,10 +31,14 @@ def wait_until(condition, seconds=240, pause=1):
     pytest.fail("it never happened")
 
 
+def instance_of(site):
+    return dg.DagsterInstance.from_config(str(dagster_home(Project(site.root))))
+
+
 class Ui:
     def __init__(self, site):
         self.site, self.errors = site, site.root.with_name("stderr.txt")
-        self.instance = dg.DagsterInstance.from_config(str(dagster_home(Project(site.root))))
+        self.instance = instance_of(site)
         with self.errors.open("w") as errors:
             command = site.command("ui", "--port", "0", "--who", "ann")
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
@@ -61,6 +65,10 @@ class Ui:
         runs = self.instance.get_runs()
         return all(run.is_finished for run in runs) and runs[::-1]
 
+    def stop(self):
+        self.process.terminate()
+        self.process.communicate(timeout=90)
+
     def processes(self):
         own = psutil.Process(self.process.pid)
         return [own, *own.children(recursive=True)]
@@ -70,7 +78,8 @@ class Visitor:
     """A browser profile of its own. `strays` has each attempt to leave the port, even one that a policy blocked."""
 
     def __init__(self, browser, address):
-        self.context, self.address = browser.new_context(viewport={"width": 1366, "height": 768}), address
+        self.context = browser.new_context(viewport={"width": 1366, "height": 768}, ignore_https_errors=True)
+        self.address = address
         self.strays, self.faults, self.sockets = [], [], []
         self.context.set_default_timeout(60_000)
         self.context.on("request", lambda request: self._saw(request.url))
@@ -79,6 +88,11 @@ class Visitor:
         page.on("console", lambda said: "Content Security Policy" in said.text and self.strays.append(said.text))
         page.on("pageerror", lambda error: self.faults.append(error.message))
         page.on("dialog", lambda dialog: (self.faults.append("a dialog opened"), dialog.dismiss()))
+
+    def leave(self):
+        """A request that left the port, or a script error, fails the test."""
+        self.context.close()
+        assert (self.strays, self.faults) == ([], [])
 
     def _saw(self, url):
         if not url.startswith((f"{self.address}/", f"blob:{self.address}/", "data:")):

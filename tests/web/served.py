@@ -1,7 +1,8 @@
 """A project with a queue and a model's findings written into its store, behind the real pages. No model runs."""
 
 import json
-from contextlib import suppress
+import socket
+from contextlib import contextmanager, suppress
 
 from homes import Home, message
 from sites import Site
@@ -21,6 +22,7 @@ from chartsift.project import Project
 from chartsift.store.records import to_frame
 from chartsift.web.app import guarded_app
 from chartsift.web.guard import new_base
+from chartsift.web.launcher import serving
 from chartsift.web.tokens import Tokens
 
 ADDRESS = "http://127.0.0.1:3000"
@@ -81,26 +83,50 @@ def extent(text, quote):
     return text.index(quote), text.index(quote) + len(quote)
 
 
-async def _echo(socket):
-    await socket.accept()
+async def _echo(websocket):
+    await websocket.accept()
     with suppress(WebSocketDisconnect):
         while True:
-            await socket.send_text(await socket.receive_text())
+            await websocket.send_text(await websocket.receive_text())
+
+
+class IdlePublisher:
+    """Counts the requests to publish, and grants none."""
+
+    requests = 0
+
+    @property
+    def is_busy(self):
+        return self.requests > 0
+
+    def request(self):
+        self.requests += 1
 
 
 class Server:
     def __init__(self, site):
-        self.project, self.base = Project(site.root), new_base()
+        self.project, self.base, self.publisher = Project(site.root), new_base(), IdlePublisher()
         anything = Route("/{path:path}", lambda _: PlainTextResponse("dagster"), methods=["GET", "POST"])
         dagster = Starlette(routes=[WebSocketRoute(f"{self.base}/graphql", _echo), anything])
-        self.app = guarded_app(self.project, self.base, "owner", dagster, lambda task: None)
+        self.app = guarded_app(self.project, self.base, "owner", dagster, self.publisher)
 
-    def client(self, who=None):
+    def client(self, who=None, rights=None, facilities=()):
         """Signed in as a browser is, if it has a name."""
         client = TestClient(self.app, ADDRESS, headers={"Origin": ADDRESS})
         if who:
-            client.get("/graphql", params={"token": Tokens(self.project).issue(who)}).raise_for_status()
+            token = Tokens(self.project).issue(who, rights, facilities)
+            client.get("/status", params={"token": token}).raise_for_status()
         return client
+
+    @contextmanager
+    def listening(self):
+        """Serves the pages on a port of this machine, for a real browser. Yields the address."""
+        with socket.create_server(("127.0.0.1", 0)) as listener, serving(self.app, listener, {}):
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+def form_values(form):
+    return {field["name"]: field.get("value", "") for field in form.select("input")}
 
 
 class Reviewer:

@@ -1,7 +1,6 @@
 """`chartsift ui` with Dagster's real daemon, and its pages in real Chromium. The last test stops it."""
 
 import re
-import shutil
 import signal
 import time
 from pathlib import Path
@@ -10,15 +9,10 @@ import psutil
 from playwright.sync_api import expect
 from sites import NOTES, WOUNDS, care_gold, relabelled
 from web.live import wait_until
-from web.served import MARKUP, declining, put_queue
+from web.served import put_queue
 
 from chartsift.labels.decisions import read_adjudications
-from chartsift.report.pages import write_reports
-from chartsift.review.acknowledgements import read_acknowledgements
-from chartsift.store.warehouse import open_warehouse
-from chartsift.surveillance.settings import Surveillance
 
-expect.set_options(timeout=45_000)
 RUN = 240_000  # milliseconds to wait for what takes a run
 
 
@@ -66,7 +60,6 @@ def test_a_browser_needs_its_link_once(ui, visitor):
         assert page.goto(ui.address + path).status == 401
     page.goto(ui.link())
     assert ui.token not in page.url
-    page.get_by_text("Read the reports").click()
     expect(page.locator("body")).to_contain_text("wounds")
     page.goto(f"{ui.address}/review/care", wait_until="commit")
     expect(page.get_by_text("Signed in as ann")).to_be_visible()
@@ -77,7 +70,7 @@ def test_a_decision_after_an_emoji_is_learned_and_published(ui, visitor):
     page, file = visitor.page, ui.site.root / "adjudications" / "care.csv"
     put_queue(ui.site, "care", [("likely_error", "n1", "fell", None, "medication"), ("unlabelled", "n2")])
     page.goto(ui.site.cli("tokens", "issue", "<script>bo", "--port", ui.port).strip())
-    page.get_by_role("link", name="Care").click()
+    page.get_by_role("link", name="Review").click()
     expect(page.locator("#note mark")).to_have_text("fell")
     expect(page.locator("#score")).to_contain_text("Now")
 
@@ -116,41 +109,6 @@ def test_a_queue_is_built_on_request_and_markup_stays_text(ui, visitor):
     expect(page.locator("#note")).to_have_text(NOTES[2][3])
     expect(page.locator("#ask")).to_have_text("Is “skin tear” rightly labelled Wound?")
     assert page.locator("main script").count() == 0
-
-
-def test_an_alert_is_acknowledged_and_markup_stays_text(ui, visitor, tmp_path):
-    ui.settle()
-    page, warehouse = visitor.page, ui.site.root / "warehouse.duckdb"
-    own = shutil.copy(warehouse, tmp_path)
-    shutil.copy(declining(tmp_path / "home", (MARKUP, MARKUP)), warehouse)
-    try:
-        page.goto(ui.link("/alerts"))
-        with page.expect_navigation():
-            page.get_by_label("Facility").select_option(MARKUP)
-        expect(page.locator("article h2")).to_have_text(MARKUP)
-        expect(page.locator("article mark")).to_have_text(["confused", "fell"])
-        page.get_by_label("Comment").fill(MARKUP)
-        page.keyboard.press("Enter")
-        expect(page.get_by_text("No open alerts")).to_be_visible()
-        page.get_by_role("link", name="Acknowledged").click()
-        expect(page.locator(".seen")).to_contain_text(MARKUP)
-        assert page.locator("main script").count() == 0
-        page.get_by_role("button", name="Undo").click()
-        expect(page.get_by_text("No alert has been acknowledged")).to_be_visible()
-        assert read_acknowledgements(ui.site.root) == {}
-    finally:
-        shutil.copy(own, warehouse)
-
-
-def test_a_count_in_a_briefing_leads_to_its_text(ui, visitor, tmp_path):
-    with open_warehouse(declining(tmp_path / "home", ("Elm", "7"))) as db:
-        write_reports(db, ui.site.root / "reports" / "elm", Surveillance(), {})
-    page = visitor.page
-    page.goto(ui.link("/reports/elm/index.html"))
-    page.get_by_role("link", name="Elm").click()
-    page.get_by_role("link", name="1 fall this week").click()
-    expect(page.locator("#falls mark").last).to_have_text("fell")
-    expect(page.locator("body")).to_contain_text(MARKUP)
 
 
 def test_an_asset_is_materialized_in_dagsters_ui(ui, visitor):

@@ -136,6 +136,26 @@ def test_a_second_answer_to_one_question_is_refused_and_told(site):
     assert gold(site) == {"n1": [("Lasix", "medication")]}
 
 
+def test_an_answer_whose_reply_was_lost_is_saved_once(site):
+    bo = doubted(site)
+    sent = {"question": bo.question["key"], "action": "take"}
+    assert [bo.step(choice=sent)["notice"] for _ in range(2)] == [None, "That answer had been saved already."]
+    assert len((site.root / "adjudications" / "care.csv").read_text(encoding="utf-8").splitlines()) == 2
+
+
+def test_one_persons_undo_leaves_anothers_complete_note_whole(site):
+    put_queue(site, "care", [("unlabelled", "n1")])
+    found = [("fell", "mobility"), ("walker", "mobility"), ("Lasix", "medication")]
+    put_findings(site, "care", [("n1", *one) for one in found])
+    al = Reviewer(server := Server(site), "al", "care")
+    for _ in found:
+        al.choose("keep")
+    al.step(skipped=["n1"])
+    Reviewer(server, "bo", "care").choose("keep")
+    al.undo()
+    assert gold(site) == {"n1": found}
+
+
 def test_a_repeated_undo_takes_back_one_step(site):
     bo = doubted(site)
     bo.choose("add", "mobility", "fell")

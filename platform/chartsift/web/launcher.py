@@ -60,7 +60,7 @@ def serve(project: Project, port: int, owner: str, announce: Callable[[str], Non
         controller = stack.enter_context(DagsterDaemonController(workspace, daemons))
         dagster_ui = create_app_from_workspace_process_context(workspace, base)
         app = guarded_app(project, base, owner, dagster_ui, QuickPublisher(project))
-        stack.enter_context(_serving(_waking(app, rest), listener, certificate))
+        stack.enter_context(serving(_waking(app, rest), listener, certificate))
         stack.callback(logging.disable)  # Ctrl-C reaches the code server too, and the daemon would report its loss
         announce(settings.link(app.token, listener.getsockname()[1]))
         while True:
@@ -104,7 +104,8 @@ def _waking(app: ASGIApp, rest: Rest) -> ASGIApp:
 
 
 @contextmanager
-def _serving(app: ASGIApp, listener: socket.socket, certificate: dict[str, Any]) -> Iterator[None]:
+def serving(app: ASGIApp, listener: socket.socket, certificate: dict[str, Any]) -> Iterator[None]:
+    """Answer requests on a thread of its own, for as long as the block runs."""
     # Uvicorn's own access log would print each link's token.
     config = uvicorn.Config(
         app,
