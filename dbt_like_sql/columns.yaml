@@ -1,5 +1,7 @@
 # What each column of the warehouse holds. A name means the same in every table, unless `table.column` says otherwise.
+about: The concept or the ingredient that is corrected; empty for a whole note or a sentence
 action: keep, replace, add, remove or accept; see [labels.md](labels.md)
+psychotropic_actions.action: started, changed, renewed, prn dose, held or stopped
 adjudicator_score: The adjudicating model's probability that the span is right
 admitted: The first day of the stay, from the roster
 alert_id: Names an alert by its facility, resident and day raised, so it outlasts a rebuild
@@ -13,7 +15,7 @@ author: Who wrote the note
 automated: Notes that a machine sent
 base_model: The pretrained model that it was trained from
 base_revision: That model's revision
-basis: id, name, room or thread; with no resident, ambiguous or none
+basis: person (a correction), id, name, room or thread; with no resident, ambiguous or none
 before_admission: Whether a fall happened before the resident's stay began. Its `item` is then `fall_before_admission`
 broadcasts: Notes to everyone
 card: The model card, as JSON
@@ -28,6 +30,8 @@ code_status_conflict_entity_id: The row of `facts` that opposes them, where the 
 code_status_entity_id: The row of `facts` with the latest words on code status
 concept: The vocabulary's concept, or a drug's ingredient; empty if none fits
 copied_from: The patient's earliest note with the same sentence, if this one repeats it
+correction: What was corrected; see [corrections.md](corrections.md)
+correction_id: A hash of the row's content
 course: Where the text says so, usual, better or worse; for an event known or again; for a drug ongoing; and ended for what is taken back
 created_at_utc: When it was trained
 data_runs_to: The facility's last day with a note
@@ -76,6 +80,7 @@ facility: The facility. The surveillance tables take a missing one from the rost
 failed: Notes that could not be read
 falls: Falls in the home, on the day that they happened
 falls_per_1000_days: "`falls` for 1,000 `resident_days`"
+fault: Why the row could not be applied; empty if it was
 first_at: The first mention
 first_day: The first day
 facilities.first_day: The first day with a note
@@ -98,11 +103,13 @@ is_late: Whether the facility is `gap_days` or more behind, or has no notes
 is_new: Whether it is in `new_problems`
 is_ongoing: Whether the gap runs to `as_of`
 is_present: In a stay on `as_of`; or, off the roster, written about within `baseline_days`
+is_prn: Whether the drug is given as needed
 is_problem: An affirmed problem concept, or the start of a high-risk drug
 is_published: Whether the warehouse holds its results
 is_recent: Whether its last problem is within the window of the facility's last day
 urgent_events.is_recent: Whether it was written within the window of the facility's last day
 is_revoked: The wish or the event was taken back, as in "no longer DNR"
+is_stated: Whether a person's correction gave it this meaning
 is_wish: It records a wish, or takes one back
 item: The checklist item
 episodes.item: The concept, a drug's ingredient, or `fall_before_admission`
@@ -123,7 +130,7 @@ last_problem_at: When the alert's last problem was written
 layout: The kind of text that the mention stands in, from narrative, form item and standing text
 left_out: broadcast, automated or left out by the site; empty for a note that counts
 known_events.left_out: "Why it is not scored: unknown resident, other event (one that chartsift does not look for) or no notes (for that day); empty if it is"
-facts.left_out: Why it is not counted, from broadcast, automated, left out by the site, standing text, boilerplate, someone else, unattributed, undated and copied; empty if it is
+facts.left_out: Why it is not counted, from corrected, broadcast, automated, left out by the site, standing text, boilerplate, someone else, unattributed, undated and copied; empty if it is
 level: Help needed to move about, from 0 (none) through 1 (an aid), 2 (a person) and 3 (a lift or wheelchair) to 4 (cannot)
 level_change: The level less the one before; above 0 is worse
 logged_as: The log's own words for the event
@@ -158,6 +165,7 @@ notes_unread: The resident's failed or skipped notes in that time, which may hol
 notes_with_answer: Notes that give this answer
 observed: Whether the day is in denominators. It is not if the facility was silent or none of the day's notes was read
 occurred_on: The day that it happened, if the notes name one, and otherwise the day of its first report. Empty for a fall that is only history
+psychotropic_actions.occurred_on: The day of the note, or the day that a person gave for a start
 old_answer: The earlier model's answer
 old_label: The label before
 old_version: The version before
@@ -169,6 +177,7 @@ event_matches.outcome: found (in both), missed (only in the log) or extra (only 
 outside_stay: Notes about a resident on the roster, dated outside their stays
 palliation: What eases it
 patient_id: The patient or resident
+place: Where a fall happened; empty if the notes do not say
 precision: "`found` over `found` and `extra`"
 precision_high: *high
 precision_low: *low
@@ -185,6 +194,7 @@ proposed_score: The tagger's score
 proposed_start: Where the tagger's span started
 proposers: What proposed the span
 provocation: What brings it on or makes it worse
+psychotropic_class: The drug's class among psychotropics
 quality: What it feels like
 radiation: Where it spreads
 raised_at: When the second M had a new problem
@@ -216,7 +226,7 @@ shift_start: When the shift began
 skeptic_score: The doubting model's probability that the span is right
 skipped: Notes that the task left unread
 source: model or person
-facts.source: model or person for an entity, or reader for a mention that is no entity
+facts.source: model or person for an entity, reader for a mention that is no entity, or correction for one that only a person found
 source_file: The file in notes/
 split: The part of the labels that was scored
 stage: starter, gold or silver
@@ -245,8 +255,10 @@ ungrounded: Its quotes that the note does not hold
 unit: The unit or ward, from the export, or else from the resident's stay on the roster that day
 residents.unit: The unit or ward, from the roster, or else from the latest note that gives one
 shift_handoff.unit: The unit or ward of the latest note that has one
+resident_days.unit: The unit of the resident's stay that day
 value: The score
 trajectories.value: The mobility concept, present or absent, or the checklist's answer
+fact_corrections.value: What is right instead, such as a day, a resident or a drug action
 version: The version's place among the note's, from 1; the last is the one that stands
 what_matters: Mentions of What Matters
 what_matters_at: The latest mention of What Matters

@@ -2,6 +2,7 @@ import gzip
 import json
 import re
 import shutil
+from datetime import datetime
 
 import fastexcel
 import polars as pl
@@ -280,7 +281,8 @@ def test_an_omop_export_and_comments_on_their_alerts_are_named(home):
             "insert into new_problems (alert_id, note_id, patient_id, facility) "
             "values ('a1', 'M1', '007', 'Oak'), ('a2', '1', '008', 'Oak')"
         )
-    acknowledge(home.root, "a1", "Ann", f"called {MARKER}'s daughter")
+    alert = {"alert_id": "a1", "facility": "Oak", "patient_id": "007", "event": None, "last_at": datetime.max}
+    acknowledge(home.root, alert, datetime.max, "Ann", f"called {MARKER}'s daughter")
     comments = [".acknowledgements.csv.journal", "acknowledgements.csv"]
     report = forget(home)
     assert report.files == [*comments, "exports/note_ids.csv", "exports/note_nlp.csv", "notes/a.csv"]

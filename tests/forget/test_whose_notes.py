@@ -53,6 +53,15 @@ def test_every_spelling_of_the_id_goes_and_so_does_the_name_in_capitals(site, ty
     assert ours(site) == {"gold/wounds/a.jsonl"} and ours(site, "Quimby") <= {"roster.csv"}
 
 
+def test_a_note_that_was_corrected_to_be_theirs_goes_too(site):
+    site.write("notes/a.csv", HEADER + OAK + f"3,008,Oak,2026-01-07 08:00,{MARKER} has an ulcer\n")
+    site.write("fact_corrections.csv", "correction,note_id,value\nother_resident,3,7\n")
+    build(site)
+    assert forget(site).notes == 2
+    build(site)
+    assert texts(site) == ["skin tear"] and ours(site) == set()
+
+
 def test_a_lookalike_id_stays_even_once_nothing_shows_it_to_be_another_residents(site):
     site.write("notes/a.csv", HEADER + f"1,0077,Oak,2026-01-05,{MARKER}\n2,77,Oak,2026-01-05,first\n")
     with pytest.raises(UserError, match="fits the residents 0077 and 77"):

@@ -59,15 +59,17 @@ CHANGES = {
     "files/known_events": (("known_events.csv", "resident,event,date\n007,fall,2026-01-06\n"), {"known_events"}),
     "files/patients": (("patients.csv", "patient_id,index_date\n007,2026-01-06\n"), {"index_dates"}),
     "files/acknowledgements": (("acknowledgements.csv", "alert_id,who\n"), {"reports"}),
+    "files/fact_corrections": (("fact_corrections.csv", "correction,note_id\n"), {"corrections"}),
     "files/sql": (("sql/one.sql", "select 2 as one"), {"warehouse"}),
     "files/vocabulary": (
         ("vocabulary.yaml", "concepts: {}"),
-        {"vocabulary", "clues", "known_events"}
+        {"vocabulary", "clues", "known_events", "corrections"}
         | {"pain/meanings", "wounds/meanings", "pain/overrides", "wounds/overrides"},
     ),
     "files/forgotten": (
         ("forgotten.csv", "patient_id\n"),
-        {"raw_notes", "roster", "known_events", "pain/overrides", "wounds/overrides"} | each("gold", "review_queue"),
+        {"raw_notes", "roster", "known_events", "corrections", "pain/overrides", "wounds/overrides"}
+        | each("gold", "review_queue"),
     ),
     "files/wounds/task": (("tasks/wounds.yaml", WOUNDS + "description: Skin"), {"wounds/starter", "wounds/gold"}),
     "files/wounds/gold": (("gold/wounds/a.jsonl", "\n"), {"wounds/gold"}),
@@ -75,11 +77,11 @@ CHANGES = {
     "settings/wounds/pin": (setting("pins", 'wounds = "v1"'), {"wounds/evaluation", "wounds/champion"}),
     "settings/notes": (
         setting("notes", 'time_zone = "Europe/Paris"'),
-        {"raw_notes", "roster", "index_dates", "known_events"},
+        {"raw_notes", "roster", "index_dates", "known_events", "corrections", "reports"},
     ),
     "settings/date_order": (
         setting("notes", 'date_order = "dmy"'),
-        {"raw_notes", "roster", "index_dates", "known_events"} | each("gold"),
+        {"raw_notes", "roster", "index_dates", "known_events", "corrections", "reports"} | each("gold"),
     ),
     "settings/surveillance": (
         setting("surveillance", "window_days = 5"),
@@ -87,7 +89,8 @@ CHANGES = {
     ),
     "settings/care_task": (
         setting("surveillance", 'task = "wounds"'),
-        {"roster", "reports", "readings", "pain/meanings", "wounds/meanings"} | each("evaluation_report"),
+        {"roster", "reports", "readings", "pain/meanings", "wounds/meanings", "wounds/site_reader"}
+        | each("evaluation_report"),
     ),
     "settings/pool_size": (("chartsift.toml", CONFIG.replace("= 20", "= 21")), each("pool")),
     "settings/folds": (setting("learning", "fold_repeats = 2"), each("likely_errors")),
@@ -167,7 +170,7 @@ def named_by_status(site):
 
 def test_every_source_has_a_change_to_test(whole):
     names = {re.sub("pain|visit", "wounds", source.name) for source in graph_of(Project(whole.root)).sources}
-    assert names == set(CHANGES)
+    assert names == {*CHANGES, "failures"}  # no file of the user's; the pages' own tests change it
 
 
 @pytest.mark.parametrize("source", CHANGES)
@@ -179,6 +182,7 @@ def test_a_changed_input_makes_exactly_its_descendants_stale(whole, dagster, sou
     try:
         state = staleness_of(Project(whole.root))
         slow = {step.name for step in state.graph.steps if step.slow}
+        dagster = DagsterView(whole) if source == "settings/care_task" else dagster  # it adds an asset
         assert {step.name for step in state.stale()} == readers
         # Dagster marks the assets that read the change, and each of their children once they have been rebuilt.
         assert dagster.unsynced() - {"sql/one"} == readers
@@ -201,6 +205,7 @@ def test_changed_code_makes_only_the_steps_that_use_it_stale(whole, monkeypatch)
         "vocabulary",
         "clues",
         "known_events",
+        "corrections",
         "meanings",
         "overrides",
         "reports",

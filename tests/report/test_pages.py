@@ -69,7 +69,7 @@ def test_a_late_export_is_no_data_and_never_a_zero(story):
         assert "No data since 6 March 2026" in words(other)
     row = story.page("index.html").find("a", string="Oak").find_parent("tr")
     assert words(row) == "Oak 6 March 2026 No data since 6 March 2026 Briefing · 24-hour report"
-    assert not any("no alert" in path.read_text().lower() for path in story.folder.rglob("*.html"))
+    assert "No data since 6 March 2026" in words(story.of("Oak", "today").select_one("#alerts"))
 
 
 def test_every_page_describes_its_data_and_its_model(tmp_path):
@@ -129,7 +129,7 @@ def test_pages_of_what_is_gone_are_deleted_and_a_sites_own_files_stay(story, tmp
     assert all(path.exists() for path in [*sites_own, kept / "experiment-changes.html"])
     assert not (kept / "old-evaluation.html").exists() and not (kept / story.timeline("Bert Noakes")).exists()
     assert not any("Noakes" in path.read_text() for path in kept.rglob("*.html"))
-    assert "Acknowledged by Dana 21 Mar 2026 Called the doctor" in words(reports.of("Elm", "briefing"))
+    assert "Acknowledged by Dana 21 Mar 2026, 09:00 Called the doctor" in words(reports.of("Elm", "briefing"))
 
 
 def test_the_accuracy_page_and_the_other_pages_are_written_apart(story, tmp_path):

@@ -80,9 +80,12 @@ def test_any_shift_of_an_earlier_day_can_be_opened(home, tmp_path):
 
 def test_the_fall_log_has_place_injury_drugs_and_the_incident_log(home):
     ada, second, cora = whats(home.of("Elm", "falls"))
-    assert ada == "31 Mar 2026 Bathroom Injury Head strike Not found: witnessed In the incident log"
+    assert ada == (
+        "31 Mar 2026 Bathroom Injury Head strike Not found: witnessed 29 days after lorazepam was started "
+        "In the incident log"
+    )
     assert second.startswith("29 Mar 2026 Hall") and second.endswith(
-        "1 day after zolpidem was started Not in the incident log"
+        "1 day after zolpidem was started 26 days after oxycodone was started Not in the incident log"
     )
     assert cora == "4 Mar 2026 Only in the incident log"
 
@@ -116,7 +119,7 @@ def test_the_workbook_has_rates_charts_and_evidence_and_no_formula(home):
 
 def test_each_drug_has_its_own_status_a_long_note_opens_and_hospice_is_said(home):
     assert [words(drug) for drug in home.of("Elm", "briefing").select("#drugs tr:first-child .drug")] == [
-        "Zolpidem sedative hypnotic Started 28 Mar",
+        "Zolpidem sedative Started 28 Mar",
         "Oxycodone opioid Started 3 March 2026 Mentioned 29 Mar",
     ]
     assert home.page(home.timeline(FORMULA)).select_one("#messages .whole q").text.endswith("shortened and rotated.")

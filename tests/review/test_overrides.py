@@ -17,9 +17,10 @@ def test_a_removal_takes_the_models_span_even_with_other_edges():
     assert settled([FALL, DRUG], [decision("remove", Span(0, 7, "mobility"))]) == {(FALL, False)}
 
 
-def test_a_persons_span_displaces_the_models_under_any_label():
-    put = Span(0, 6, "medication")
-    assert settled([FALL, DRUG], [decision("add", Span(0, 6, None), put)]) == {(put, True), (FALL, False)}
+def test_an_added_span_displaces_the_models_unless_it_has_another_label_and_other_words():
+    for put, is_displaced in [((0, 6, "mobility"), True), ((0, 4, "medication"), True), ((0, 6, "medication"), False)]:
+        added = decision("add", Span(*put[:2], None), Span(*put))
+        assert settled([FALL, DRUG], [added]) == {(put, True), *[(FALL, False)] * is_displaced}
 
 
 def test_a_complete_note_holds_its_gold_and_nothing_else():

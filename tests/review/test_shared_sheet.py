@@ -1,6 +1,7 @@
 """One person has the file open in a spreadsheet, and saves it, while others decide on the page."""
 
 import os
+from datetime import datetime
 
 import pytest
 
@@ -68,12 +69,13 @@ def test_a_deleted_file_starts_afresh(path):
 
 
 def test_acknowledgements_stay_text_and_take_rows_by_hand(tmp_path):
-    assert read_acknowledgements(tmp_path) == {}
+    assert read_acknowledgements(tmp_path) == []
     file = tmp_path / "acknowledgements.csv"
     file.write_text("Alert ID;Who;When\na1;al;3 March\n")
-    acknowledge(tmp_path, "a1", "@bo", '=HYPERLINK("x")\n seen')
-    first, second = read_acknowledgements(tmp_path)["a1"]
-    assert (first, second.who, second.comment) == (("a1", "al", "3 March", ""), "@bo", '=HYPERLINK("x") seen')
+    alert = {"alert_id": "a1", "facility": "Oak", "patient_id": "7", "event": None, "last_at": datetime.max}
+    acknowledge(tmp_path, alert, datetime.max, "@bo", '=HYPERLINK("x")\n seen')
+    first, second = read_acknowledgements(tmp_path)
+    assert (first, second.who, second.comment) == (("a1", "al", "3 March", "", ""), "@bo", '=HYPERLINK("x") seen')
     assert ", @bo," in file.read_text() and '" =HYPERLINK' in file.read_text()
     file.write_text("alert_id,who\n,al\n")
     with pytest.raises(UserError, match=r"acknowledgements\.csv, row 2"):

@@ -20,7 +20,7 @@ def load(tmp_path, text, name="wounds"):
 def test_yaml_words_stay_words(tmp_path):
     task = load(tmp_path, LEAST + "reviser: {mode: off}\ntraining: {further: {epochs: 2}}")
     assert (task.labels["wound"].cues, task.reviser.mode) == (("no", "ulcer"), "off")
-    assert (task.training.further.epochs, task.training.further.rate) == (2, 1e-4)
+    assert (task.training.further.epochs, task.training.further.rate) == (2, 2e-4)
 
 
 def test_a_file_named_after_a_built_in_task_changes_only_its_own_keys(tmp_path):

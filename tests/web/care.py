@@ -67,11 +67,9 @@ def make_homes(root, with_zelkova=True):
     site = Site(root)
     site.write("chartsift.toml", CONFIG)
     roster = "resident_id,name,room,unit,facility,admitted\n" + write_home(site, "Elm", ELM, ELM_NOTES)
-    log = "resident,event,date,facility\nE8,fall,2026-03-19,Elm\n"
     if with_zelkova:
         roster += write_home(site, "Zelkova", ZELKOVA, ZELKOVA_NOTES)
-        log += "ZQ1,fall,2026-03-20,Zelkova\nZQ2,fall,2026-03-02,Zelkova\n"
+        site.write("known_events.csv", "resident,event,date\nZQ1,fall,2026-03-20\nZQ2,fall,2026-03-02\n")
     site.write("roster.csv", roster)
-    site.write("known_events.csv", log)
     site.run()
     return site

@@ -35,7 +35,7 @@ def test_each_schedule_fires_and_builds_what_is_missing(tmp_path, browser):
     site.run()
     store, lost = (
         Project(site.root).store,
-        [SECTIONS.of("2026-01"), FINDINGS.of("wounds", site.version("wounds"), "2026-02")],
+        [SECTIONS.of(month="2026-01"), FINDINGS.of("wounds", site.version("wounds"), "2026-02")],
     )
     for table in lost:
         store.drop(table)

@@ -1,17 +1,21 @@
 """Works out whom rows with no patient id are about, by the warehouse's own rules, before they are stored."""
 
 import glob
+from contextlib import suppress
 
 import polars as pl
 
+from chartsift.core.errors import UserError
 from chartsift.core.files import scratch
 from chartsift.forget import IsForgotten
 from chartsift.ingest.exclusions import ExclusionList
 from chartsift.ingest.people import split_name_and_id
+from chartsift.pipeline.tables import CORRECTIONS
 from chartsift.project import Project
 from chartsift.store.sql_models import sql_models
 from chartsift.store.warehouse import open_warehouse
 from chartsift.surveillance.attribution import ResidentDirectory
+from chartsift.surveillance.corrections import correction_sheet, moved_notes
 from chartsift.surveillance.roster import STAY_SCHEMA, load_roster, stays_of
 from chartsift.surveillance.tables import clues_table, settings_tables
 from chartsift.surveillance.vocabulary import VOCABULARY_FILE, read_vocabulary
@@ -31,6 +35,7 @@ def with_attributed_patients(project: Project, rows: pl.DataFrame, exclusions: E
         "notes": notes,
         "clues": clues_table(notes, ResidentDirectory(stays), read_vocabulary(project.root / VOCABULARY_FILE)),
         "roster": stays,
+        "corrections": CORRECTIONS.frame(),  # `moved_to_listed` applies them
         **settings_tables(project.config.surveillance, facility),
     }
     [model] = (model for model in sql_models(project.sql) if model.built_in and model.name == "attributions")
@@ -44,6 +49,16 @@ def with_attributed_patients(project: Project, rows: pl.DataFrame, exclusions: E
             whose = dict(db.execute(query).fetchall())
     worked_out = version.replace_strict(whose, default=None, return_dtype=pl.String)
     return rows.with_columns(pl.col("patient_id").fill_null(worked_out))
+
+
+def moved_to_listed(project: Project, rows: pl.DataFrame, exclusions: ExclusionList) -> pl.Expr:
+    """Return, for each row, the listed person whom somebody has said that its whole note is about."""
+    moved: dict[str, str | None] = {}
+    with suppress(UserError):  # `forget` lists a file that it cannot read
+        moved = moved_notes(correction_sheet(project.root).rows())
+    places = rows.filter(pl.col("note_id").is_in(list(moved))).select("note_id", "facility").rows()
+    theirs = {note_id: moved[note_id] for note_id, facility in places if exclusions.covers(moved[note_id], facility)}
+    return pl.col("note_id").replace_strict(theirs, default=None, return_dtype=pl.String)
 
 
 def notes_that_name(stays: pl.DataFrame, rows: pl.DataFrame, is_forgotten: IsForgotten) -> list[str]:

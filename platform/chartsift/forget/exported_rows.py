@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from chartsift.core.hashing import digest, text_hash
-from chartsift.forget.attribution import with_attributed_patients
+from chartsift.forget.attribution import moved_to_listed, with_attributed_patients
 from chartsift.ingest.archive import Archive
 from chartsift.ingest.derived_ids import DERIVED_ID
 from chartsift.ingest.exclusions import Exclusion, ExclusionList
@@ -50,7 +50,7 @@ def archived_rows(project: Project, archive: Archive, exclusions: ExclusionList)
 
 
 def with_patients(project: Project, rows: pl.DataFrame, exclusions: ExclusionList) -> pl.DataFrame:
-    """Fill in whom each row is about, also where only a name, a room or a thread tells."""
+    """Fill in whom each row is about, also where only a name, a room, a thread or a correction tells."""
     rows = with_attributed_patients(project, rows, exclusions)
     # With a listed person's rows gone, the merge may take their id for a lookalike's, so the file's own one decides.
     written = [value for value in rows["exported_patient"].drop_nulls().unique() if exclusions.people_like(value)]
@@ -59,7 +59,8 @@ def with_patients(project: Project, rows: pl.DataFrame, exclusions: ExclusionLis
     )
     # The merge keeps a value whole if its number in brackets is a room, and then so must this.
     respelt = pl.col("has_resident") & (pl.col("patient_id") != pl.col("exported_patient"))
-    return rows.with_columns(patient_id=pl.coalesce(pl.when(respelt).then(own), "patient_id"))
+    moved = moved_to_listed(project, rows, exclusions)
+    return rows.with_columns(patient_id=pl.coalesce(moved, pl.when(respelt).then(own), "patient_id"))
 
 
 def unwanted_rows(rows: pl.DataFrame, exclusions: ExclusionList) -> pl.DataFrame:

@@ -23,7 +23,7 @@ class Failure(Exception):
     """One call failed. The message is in our own words, since the server's may quote the prompt."""
 
 
-class Refusal(Failure):
+class ServerRefusal(Failure):
     """The server read the request and would not serve it, as with a prompt past its context."""
 
 
@@ -86,7 +86,7 @@ class Connection:
 
 def _status_failure(status: int) -> Failure:
     if status in (400, 413, 422):
-        return Refusal(f"it refused the request (HTTP {status})")
+        return ServerRefusal(f"it refused the request (HTTP {status})")
     if 300 <= status < 400:
         return Failure(f"it redirects (HTTP {status}), and no redirect is followed. Give the final address as `url`")
     return Failure(f"it answered HTTP {status}. {_REMEDIES.get(status, 'See its log')}")

@@ -15,7 +15,7 @@ from chartsift.core.hashing import digest
 from chartsift.core.progress import progress
 from chartsift.models.call_cache import Batches, CallCache
 from chartsift.models.chat import Chat, Fields
-from chartsift.models.connection import Connection, Failure, Refusal
+from chartsift.models.connection import Connection, Failure, ServerRefusal
 from chartsift.models.language import HARMLESS, OUTDATED, Question, Request
 from chartsift.models.ollama import OllamaModel, find_model
 from chartsift.models.replies import ListedModel, ModelList, option_probabilities, written_text
@@ -131,13 +131,13 @@ class ServerModel:
             schema = fields["response_format"]["json_schema"]["schema"] if "response_format" in fields else None
             return written_text(schema, chat.write(prompt, fields)).encode(errors="replace")
         except Failure as failure:
-            reason = f"{failure}. {_MAYBE_TOO_LONG}" if isinstance(failure, Refusal) else str(failure)
+            reason = f"{failure}. {_MAYBE_TOO_LONG}" if isinstance(failure, ServerRefusal) else str(failure)
         # If the same request fails with a harmless prompt too, so would all the others.
         try:
             completion = chat.send(HARMLESS, fields | {"max_tokens": 1}, patient=False)
             if options:
                 option_probabilities(("yes", "no"), completion)
-        except Refusal as refusal:
+        except ServerRefusal as refusal:
             needs = "log-probabilities, or fewer `top_logprobs`" if options else "JSON schemas"
             raise self._connection.error(f"{refusal}, even a short one. It needs chat, and {needs}") from None
         except Failure as failure:

@@ -7,7 +7,7 @@ The one trace is the count of prompt tokens, so filler of a known length is sent
 import threading
 from collections.abc import Callable
 
-from chartsift.models.connection import Failure, Refusal
+from chartsift.models.connection import Failure, ServerRefusal
 from chartsift.models.replies import Completion
 
 _WORD = " word"  # one token
@@ -53,7 +53,7 @@ class ContextProbe:
             words = tokens * 3 // 2  # with room to spare, so that few probes are needed
             try:
                 read = self._count(_WORD * words)
-            except Refusal:
+            except ServerRefusal:
                 self._whole = float("inf")
                 return
             if read >= words:

@@ -59,12 +59,13 @@ class _Sheets:
         self.book, self._title = book, title
         cell = {"text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": "#dde3ea"}
         self._heading = book.add_format(cell | {"bold": True, "bg_color": "#12304f", "font_color": "white"})
-        numbers = {
+        numbers: dict[type, dict[str, str]] = {
             date: {"num_format": "d mmm yyyy", "align": "left"},
             float: {"num_format": "0.0"},
             int: {"num_format": "#,##0"},
+            str: {},
         }
-        self._formats = {kind: book.add_format(cell | more) for kind, more in (numbers | {str: {}}).items()}
+        self._formats = {kind: book.add_format(cell | more) for kind, more in numbers.items()}
         self._large, self._quiet = (
             book.add_format({"bold": True, "font_size": 14}),
             book.add_format({"font_color": "#566372"}),

@@ -76,6 +76,12 @@ def correction_id(row: SheetRow) -> str:
     return digest([" ".join((row.get(column) or "").split()) for column in COLUMNS])
 
 
+def moved_notes(rows: list[SheetRow]) -> dict[str, str | None]:
+    """Return the resident that each note was last given to, for the notes that were corrected as a whole."""
+    whole = (row for row in rows if _kind(row) == "other_resident" and not row.get("about", "quote"))
+    return {row.get("note_id") or "": row.get("value") for row in whole}
+
+
 class CorrectionReader:
     """Finds each row's words in the project's notes, and checks its value."""
 

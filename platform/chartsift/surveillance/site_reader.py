@@ -21,7 +21,7 @@ from chartsift.surveillance.vocabulary import Vocabulary
 _REHEARSED_A_CUE, _MOST_REHEARSED, _LONGEST_REHEARSED = 150, 2500, 400
 _NOTE = dict.fromkeys(["note_id", "patient_id", "facility", "text", "note_type"], pl.String)
 MISREAD_SCHEMA = _NOTE | dict.fromkeys(["start_char", "end_char"], pl.Int64) | dict.fromkeys(HEADS, pl.String)
-ADAPTER_SCHEMA = {"cues": pl.List(pl.String), "weights": pl.Binary}
+ADAPTER_SCHEMA: dict[str, Any] = {"cues": pl.List(pl.String), "weights": pl.Binary}
 
 
 def classes_taught(correction: Correction, text: str, vocabulary: Vocabulary) -> dict[str, str]:

@@ -27,7 +27,7 @@ class _AlertForm(BaseModel):
     comment: str = Field("", max_length=2000)
 
 
-class _UndoForm(BaseModel):
+class _AcknowledgementForm(BaseModel):
     """What the button beside an acknowledgement sends."""
 
     when: str
@@ -72,7 +72,7 @@ def mark_false(visit: Visit) -> Response:
 
 def undo(visit: Visit) -> Response:
     """Take back one of the visitor's acknowledgements."""
-    acknowledgement_sheet(visit.project.root).take_back(visit.who, visit.sent(_UndoForm).when)
+    acknowledgement_sheet(visit.project.root).take_back(visit.who, visit.sent(_AcknowledgementForm).when)
     return JSONResponse({"said": "Your acknowledgement is taken back."})
 
 

@@ -1,6 +1,7 @@
 """Saves and takes back people's corrections of facts, and serves the page that lists them."""
 
 from functools import partial
+from typing import Any
 
 import duckdb
 import polars as pl
@@ -53,7 +54,7 @@ def page(visit: Visit) -> Response:
         notes = {note["note_id"]: note for note in records(db, _NOTES, [row["note_id"] for row in newest])}
         reader = not visit.is_limited and project.store.find(SITE_READER.of(about.settings.task))  # it pools facilities
         faults = [row["fault"] for row in rows if row["fault"]]
-        listed = {"newest": newest, "total": len(steps), "notes": notes, "faults": faults}
+        listed: dict[str, Any] = {"newest": newest, "total": len(steps), "notes": notes, "faults": faults}
         return visit.page("corrections.html", about=about, learned=reader and reader.facts, **listed)
 
 
