@@ -42,6 +42,14 @@ tasks = {tasks}  # the files in tasks/ are on too
 # A roster.csv beside this file lets names and rooms find their residents.
 [surveillance]
 # shifts = {{day = "07:00", evening = "15:00", night = "23:00"}}
+
+# To open `chartsift ui` from other machines. Behind a proxy on this machine, set only `url`.
+[ui]
+# host = "0.0.0.0"
+# url = "https://care.example.org:3000"
+# certificate = "care.crt"  # PEM files, by their paths from this folder
+# key = "care.key"
+# idle_minutes = 30  # how long a browser stays signed in without use
 """
 _NO_TIME_ZONE = '# time_zone = "America/Chicago"'
 _DEMO_SETTINGS = "\n[learning]\npool_size = 40\nfolds = 2\nqueue_unlabelled = 10\n"
