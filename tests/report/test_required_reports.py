@@ -34,9 +34,7 @@ STORY = [
     message("new", "03-28 09:00", "R2", "Started [zolpidem](drug started) at night."),
     message("long", "03-29 10:00", "R2", LONG),
     message("care", "03-05 09:00", "R3", "Admitted to [hospice](hospice)."),
-    message(
-        "fall", "03-31 07:10", "R1", "She [fell](fall) in the bathroom, [hit her head](head_strike), a [cut](injury)."
-    ),
+    message("fall", "03-31 07:10", "R1", "She [fell](fall) in the bathroom, with a [cut over her eye](head_strike)."),
     *(message(f"c{n}", f"03-31 {8 + n:02}:00", "R1", f"Check {n}: still [confused](confusion).") for n in range(7)),
     message("eve", "03-31 20:00", "R4", "Quiet evening."),
 ]
@@ -57,7 +55,7 @@ def test_the_24_hour_report_leads_with_what_is_urgent_and_never_cuts_the_gravest
     page = home.of("Elm", "handoff")
     assert page.select_one("main h2").text == "Urgent events"
     [day] = [sheet for sheet in page.select(".sheet") if sheet.h2.text.startswith("Day")]
-    assert words(day.thead).startswith("East") and marks(day)[:2] == ["fell", "hit her head"]
+    assert words(day.thead).startswith("East") and marks(day)[:2] == ["fell", "cut over her eye"]
     assert "of 8 messages" in words(day)
 
 

@@ -54,7 +54,7 @@ details as (
     select
         opener_id,
         arg_min(is_affirmed, (written_at, is_affirmed)) filter (concept = 'witnessed') as witnessed,
-        bool_or(is_affirmed) filter (concept = 'injury') as injury,
+        bool_or(is_affirmed) filter (is_injury) as injury,
         bool_or(is_affirmed) filter (concept = 'head_strike') as head_strike,
         list_sort(list(entity_id)) as detail_entity_ids
     from stg_fall_details

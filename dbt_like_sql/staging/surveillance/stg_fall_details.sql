@@ -10,6 +10,13 @@ with falls as (
 select
     facts.facility, facts.patient_id, entity_id, note_id, facts.written_at, concept, course,
     assertion = 'affirmed' as is_affirmed,
+    -- The reader calls a wound on the head a head strike, and it is an injury too.
+    concept = 'injury' or (is_affirmed and concept = 'head_strike' and regexp_matches(
+        text,
+        '\b(lac\b|lacerat|cuts?\b|gash|split|tear|wound|abra|scrape|scratch|bruis|contus|h.?ematoma|subdural|goose egg|lump'
+            || '|bumps?\b|knot|sw[eo]ll|fractur|broke|suture|stitch|staple|black eye|injury)|bleed|blood',
+        'i'
+    )) as is_injury,
     if(facts.written_at - falls.written_at <= interval 3 days, opener_id, null) as opener_id
 from facts
 asof left join falls

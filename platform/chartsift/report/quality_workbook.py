@@ -1,6 +1,7 @@
 """Lays out a facility's monthly quality workbook (QAPI) for Excel."""
 
 import io
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
@@ -25,6 +26,7 @@ _EVIDENCE = {"What the notes say": 80}
 _YES_NO = {True: "Yes", False: "No", None: "Not found"}
 _IN_THE_LOG = {"found": "Logged", "extra": "Charted, not logged", "missed": "Logged, not charted", None: "Not covered"}
 _CHARTED = (("fall", "#0b5cad"), ("hospital_transfer", "#b42318"), ("infection", "#8f5400"))
+_LINE_POINTS, _MOST_POINTS = 15, 409  # Excel allows no higher row
 _TOP = 3  # the row of a sheet's column headings, below its title and its caveat
 
 
@@ -57,10 +59,10 @@ class _Sheets:
 
     def __init__(self, book: Any, title: str) -> None:
         self.book, self._title = book, title
-        cell = {"text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": "#dde3ea"}
+        cell = {"text_wrap": True, "align": "left", "valign": "top", "bottom": 1, "bottom_color": "#dde3ea"}
         self._heading = book.add_format(cell | {"bold": True, "bg_color": "#12304f", "font_color": "white"})
         numbers: dict[type, dict[str, str]] = {
-            date: {"num_format": "d mmm yyyy", "align": "left"},
+            date: {"num_format": "d mmm yyyy"},
             float: {"num_format": "0.0"},
             int: {"num_format": "#,##0"},
             str: {},
@@ -78,7 +80,9 @@ class _Sheets:
         for column, (heading, width) in enumerate(widths.items()):
             sheet.set_column(column, column, width)
             sheet.write_string(_TOP, column, heading, self._heading)
+        sheet.set_row(_TOP, _height(widths, widths.values()))
         for number, row in enumerate(rows or [["None was found."]], _TOP + 1):
+            sheet.set_row(number, _height(row, widths.values()))
             for column, value in enumerate(row):
                 write = sheet.write_string if isinstance(value, str) else sheet.write
                 write(number, column, value, self._formats.get(type(value), self._formats[str]))
@@ -105,6 +109,16 @@ class _Sheets:
         chart.set_legend({"position": "bottom"})
         chart.set_size({"width": 560, "height": 300})
         return chart
+
+
+def _height(cells: Iterable[object], widths: Iterable[int]) -> float:
+    """Return the height that a row's wrapped text needs. LibreOffice does not work it out by itself."""
+    lines = (
+        sum(len(textwrap.wrap(line, width)) for line in cell.splitlines())
+        for cell, width in zip(cells, widths, strict=False)
+        if isinstance(cell, str)
+    )
+    return min(_LINE_POINTS * max([1, *lines]) + 3, _MOST_POINTS)
 
 
 def _rate(count: int | None, days: int | None) -> float | None:
@@ -136,7 +150,7 @@ def _write_summary(sheets: _Sheets, values: Values) -> Any:
         if this and this["status"] != "no data"
         else "There is no data for this month"
     )
-    widths = {"Measure": 28, "This month": 12, "Per 1,000 resident-days": 14, "Month before": 12, "Its rate": 12}
+    widths = {"Measure": 28, "This month": 12, "Per 1,000 resident-days": 14, "Month before": 14, "Its rate": 12}
     return sheets.add("Summary", f"As the notes tell it. {whole}. {days}.", widths, rows)
 
 
