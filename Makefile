@@ -7,10 +7,16 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[cluster,dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[cluster,dev]'
+	touch .venv/installed-core $@
+
+# The demo needs neither the cluster's libraries nor the tools for development.
+.venv/installed-core: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable .
 	touch $@
 
-demo: install
+demo: .venv/installed-core
 	$(BIN)/chartsift demo demo
 
 # Most tests use one core, so two workers of one thread each are quicker than one of two.
