@@ -1,4 +1,4 @@
-"""Times a running `chartsift ui`: each kind of page, a correction's way to the warehouse, and its use of a core at rest."""
+"""Times a running `chartsift ui`: its pages, a correction's way to the warehouse, and its use of a core at rest."""
 
 import argparse
 import re
@@ -72,7 +72,7 @@ def main() -> None:
         for name, url in found.items():
             slowest = max(seconds(lambda url=url: browser.get(url).raise_for_status()) for _ in range(3))
             print(f"| {name} | {slowest:.2f} s |", flush=True)
-        print(f"| a correction, to the warehouse | {seconds(lambda: correct(browser, base, found['notes'])):.1f} s |")
+        print(f"| a correction, to the warehouse | {seconds(lambda: correct(browser, base, found['/notes/'])):.1f} s |")
 
 
 if __name__ == "__main__":

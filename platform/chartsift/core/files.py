@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from filelock import FileLock, Timeout
 
 _CLUTTER = re.compile(r"^[.~]|^#.*#$|~$|\.(tmp|part|crdownload|lock)$|^(thumbs\.db|desktop\.ini|__macosx)$", re.I)
 _DRAFT = re.compile(r"\.[0-9a-f]{32}\b")
+_READER_SECONDS = 3  # chartsift's own readers close a file within a second
 
 
 def is_clutter(name: str) -> bool:
@@ -45,7 +47,7 @@ def scratch(folder: Path, suffix: str = "") -> Iterator[Path]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, wait: bool = True) -> Iterator[Path]:
     """Yield a hidden path to write a file or folder to, which takes `path`'s place in one rename on success."""
     with scratch(path.parent, path.suffix) as draft:
         yield draft
@@ -53,8 +55,21 @@ def replacing(path: Path) -> Iterator[Path]:
         for part in [*draft.rglob("*"), draft]:
             part.chmod(0o700 if part.is_dir() else 0o600)
             _flush(part)
-        draft.replace(path)
+        rename_over(draft, path, wait)
         _flush(path.parent)
+
+
+def rename_over(draft: Path, path: Path, wait: bool = True) -> Path:
+    """Give a draft a file's name, waiting briefly for its readers, since Windows replaces no file that is open."""
+    deadline = time.monotonic() + (_READER_SECONDS if wait else 0)
+    while True:
+        try:
+            return draft.replace(path)
+        except PermissionError as error:
+            if time.monotonic() >= deadline:
+                cause = "It is open in another program, or is not yours to replace. Close it there and run again"
+                raise PermissionError(error.errno, cause, str(path)) from None
+            time.sleep(0.05)
 
 
 def made_once(target: Path, make: Callable[[Path], object]) -> Path:
@@ -98,8 +113,8 @@ def remove_abandoned(paths: Iterator[Path]) -> None:
                 lock.unlink()
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
+def write_text(path: Path, text: str, wait: bool = True) -> None:
+    with replacing(path, wait) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
 
 

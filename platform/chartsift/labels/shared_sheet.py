@@ -185,7 +185,7 @@ class SharedSheet:
 
     def _save(self, path: Path, text: str) -> None:
         mode = stat.S_IMODE(self._path.stat().st_mode) if self._path.exists() else None
-        write_text(path, text)
+        write_text(path, text, wait=path == self.journal)  # Excel may keep the sheet itself open for hours
         if mode is not None:
             path.chmod(mode)  # reviewers with accounts of their own keep their access
 

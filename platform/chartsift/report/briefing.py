@@ -1,6 +1,6 @@
 """Gathers a facility's weekly briefing, with what needs attention first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -13,7 +13,7 @@ from chartsift.report.people import JOIN_WHO
 from chartsift.report.quotes import FacilityPages, QueryRow, grouped, with_messages
 from chartsift.store.warehouse import records
 
-_EARLIER_DAYS = 90
+_EARLIER_DAYS, _EARLIER_SHOWN = 90, 5  # for alerts that are no longer recent
 
 # In each query $1 is the week's last day, or null for each facility's own last day.
 _WEEKS = "join (select facility, coalesce($1::date, last_day) as ends from facilities) using (facility)"
@@ -29,6 +29,9 @@ _ALERTS = f"""select
     where alert_raised_at::date <= ends and written_at::date <= ends
     group by facility, alert_id, who, alert_raised_at, ends
     having ends - last_at::date <= greatest($2, {_EARLIER_DAYS})
+    -- One more than is shown, so that the page can say that there are more.
+    qualify is_recent
+        or row_number() over (partition by facility, is_recent order by raised_at desc, who.id) <= {_EARLIER_SHOWN + 1}
     order by is_recent desc, if(is_recent, (len(domains), len(problems)), null) desc, raised_at desc, who.id"""
 
 # An event is shown in the week that it happened and, if that is over, in the week of its first report too.
@@ -132,6 +135,25 @@ def briefings(db: duckdb.DuckDBPyConnection, about: DataSummary, day: date | Non
         sections[name] = grouped([] if day else with_messages(db, query, most=2))
     standing = {"worklist": _WORKLIST, "unwatched": _UNWATCHED, "months": RECENT_MONTHS, "rates": RECENT_RATES}
     sections |= {name: grouped([] if day else records(db, query)) for name, query in standing.items()}
+    return _by_facility(db, about, day, sections)
+
+
+def latest_weeks(db: duckdb.DuckDBPyConnection, about: DataSummary) -> FacilityPages:
+    """Return the rows of each facility's briefing that the index counts, without their messages."""
+    queries = {"urgent": _EVENT_SECTIONS["urgent"], "falls": _EVENT_SECTIONS["falls"], "drugs": _SECTIONS["drugs"]}
+    sections = {
+        name: grouped(records(db, f"select * exclude (mark_ids, who) from ({query})", None))
+        for name, query in queries.items()
+    }
+    sections["alerts"] = grouped(
+        records(db, f"select facility, is_recent from ({_ALERTS})", None, about.settings.window_days)
+    )
+    return _by_facility(db, about, None, sections)
+
+
+def _by_facility(
+    db: duckdb.DuckDBPyConnection, about: DataSummary, day: date | None, sections: Mapping[str, Mapping[str, object]]
+) -> FacilityPages:
     days = {row["facility"]: row["days"] for row in records(db, _DAYS, day)}
     return {
         name: {section: rows[name] for section, rows in sections.items()} | _week(facility, day, days.get(name, []))
@@ -152,4 +174,5 @@ def _week(facility: QueryRow, day: date | None, days_read: Sequence[date]) -> di
         "late": late,
         "silent": late or not days_read,  # so that a count of zero would say more than is known
         "earlier_days": _EARLIER_DAYS,
+        "earlier_shown": _EARLIER_SHOWN,
     }

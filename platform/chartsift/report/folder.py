@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from chartsift.core.files import rename_over
 from chartsift.core.workbook_files import is_as_written, save_workbook
 from chartsift.report.data_summary import DataSummary
 from chartsift.report.rendering import render
@@ -37,7 +38,7 @@ class ReportFolder:
         page = render(template, about=self.about, root="../" * name.count("/"), **values)
         draft.write_text(page, encoding="utf-8", newline="")
         self._written.add(name)
-        return draft.replace(path)
+        return rename_over(draft, path)
 
     def write_workbook(self, name: str, content: bytes) -> Path:
         """Write a workbook, under another name if somebody has saved or opened the one that is there."""

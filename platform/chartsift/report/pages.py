@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import duckdb
 
-from chartsift.report.briefing import briefings
+from chartsift.report.briefing import briefings, latest_weeks
 from chartsift.report.data_summary import DataSummary, SiteState
 from chartsift.report.fall_log import fall_logs
 from chartsift.report.folder import ReportFolder
@@ -50,10 +50,11 @@ def prepare(db: duckdb.DuckDBPyConnection, site: SiteState, most_timelines: int 
     return DataSummary(db, site)
 
 
-def index_page(db: duckdb.DuckDBPyConnection, about: DataSummary, weeks: FacilityPages) -> dict[str, Any]:
-    """Return the values of the page that leads to all others. `weeks` are the facilities' briefings."""
+def index_page(db: duckdb.DuckDBPyConnection, about: DataSummary) -> dict[str, Any]:
+    """Return the values of the page that leads to all others."""
     found, read = findings(db)
     people = dict(db.execute("select facility, count(*) from report_people group by all").fetchall())
+    weeks = latest_weeks(db, about) if about.has_four_ms else {}
     return {"weeks": weeks, "people": people, "found": found, "read": read}
 
 
@@ -76,7 +77,7 @@ def write_reports(db: duckdb.DuckDBPyConnection, root: Path, site: SiteState) ->
             pages["quality"][facility]["workbook"] = path.name
     for name, by_facility in pages.items():
         _write_each(folder, name, by_facility)
-    index = index_page(db, about, pages.get("briefing", {}))
+    index = index_page(db, about)
     for task in about.tasks:
         name = task["task"]
         folder.write(task_page(name, "changes"), "changes.html", task=task, kinds=changes(db, task))

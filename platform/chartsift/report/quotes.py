@@ -27,15 +27,14 @@ _MARKS = """create or replace temp table report_marks as
         case
             when entity_id in (select entity_id from urgent_events) then 2
             when entity_id in (select entity_id from episodes where is_event) then 1
-        end as gravity,
-        -- The tagger can take "wants to die" for a wish. Such words are shown as self-harm alone.
-        domain = 'what_matters' and exists (
-            from facts as harm
-            where harm.concept = 'self_harm' and harm.note_id = facts.note_id
-                and harm.start_char < facts.end_char and facts.start_char < harm.end_char
-        ) as is_false_wish
+        end as gravity
     from facts
-    where not is_false_wish
+    -- The tagger can take "wants to die" for a wish. Such words are shown as self-harm alone.
+    anti join (
+        select wish.entity_id from facts as wish join facts as harm using (note_id)
+        where wish.domain = 'what_matters' and harm.concept = 'self_harm'
+            and harm.start_char < wish.end_char and wish.start_char < harm.end_char
+    ) using (entity_id)
     union all by name
     select
         entity_id as mark_id, task, note_id, facility, patient_id, written_at, left_out, label, start_char, end_char,

@@ -7,7 +7,6 @@ import duckdb
 from starlette.responses import FileResponse, RedirectResponse, Response
 
 from chartsift.pipeline.tables import ERRORS
-from chartsift.report.briefing import briefings
 from chartsift.report.data_summary import DataSummary
 from chartsift.report.evaluation_page import evaluation_page
 from chartsift.report.months import month_pages
@@ -50,9 +49,7 @@ def to_index(visit: Visit) -> Response:
 def index(visit: Visit) -> Response:
     with visit.warehouse() as db:
         about = prepare(db, visit.site(db), EVERYONE)
-        return visit.page(
-            "index.html", about=about, **index_page(db, about, briefings(db, about) if about.has_four_ms else {})
-        )
+        return visit.page("index.html", about=about, **index_page(db, about))
 
 
 def of_a_facility(visit: Visit) -> Response:
