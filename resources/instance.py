@@ -3,7 +3,6 @@
 import glob
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -49,8 +48,14 @@ def dagster_home(project: Project) -> Path:
     # Dagster reads its settings' path as a pattern, so under `Oak [copy]` it would find none and turn telemetry on.
     alias = user_cache() / "homes" / digest(str(home))
     alias.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError):
+    try:
         alias.symlink_to(home, target_is_directory=True)
+    except OSError:  # it is there already, or else Windows lets only some accounts make links
+        if not alias.is_symlink():
+            raise UserError(
+                f"Dagster cannot use a path with [, * or ? in it, and no link to it could be made in {alias.parent}. "
+                f"Rename or move {project.root}."
+            ) from None
     return alias
 
 

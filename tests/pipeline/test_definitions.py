@@ -4,8 +4,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import dagster as dg
-from sites import CONFIG, care_gold, relabelled
+import pytest
+from dagster._core.instance.ref import InstanceRef
+from sites import CONFIG, Site, care_gold, relabelled
 
+from chartsift.core.errors import UserError
 from chartsift.pipeline.tables import FINDINGS
 from chartsift.project import Project
 from chartsift.resources import instance as instances
@@ -63,6 +66,24 @@ def test_a_killed_run_is_marked_failed_and_a_living_one_is_not(site, monkeypatch
 def test_telemetry_is_off_whatever_the_folder_is_called(site):
     assert "[" in site.root.name
     assert not dg.DagsterInstance.from_config(str(instances.dagster_home(Project(site.root)))).telemetry_enabled
+
+
+def test_a_folder_that_needs_a_link_is_refused_where_none_can_be_made(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("A required privilege is not held by the client")
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    plain, bracketed = (Project(Site.make(tmp_path / name).root) for name in ("Oak", "Oak [copy]"))
+    assert instances.dagster_home(plain).is_dir()
+    with pytest.raises(UserError, match="Rename or move"):
+        instances.dagster_home(bracketed)
+
+
+def test_dagster_dev_in_a_checkout_has_telemetry_off(tmp_path):
+    assert not (ROOT / "dagster.yaml").is_symlink()  # Git on Windows checks a link out as a line of text
+    settings = InstanceRef.from_dir(str(tmp_path), config_dir=str(ROOT)).settings
+    assert settings["telemetry"] == {"enabled": False}
+    assert (ROOT / "dagster.yaml").read_text().endswith((ROOT / "resources" / "dagster.yaml").read_text())
 
 
 def requests_of(sensor, project, instance):
