@@ -57,7 +57,8 @@ _LINE_HEADER = re.compile(
     re.VERBOSE,
 )
 _CAPITALS_COLON = re.compile(r"[A-Z]:")
-_CAPITAL_WORDS = re.compile(r"(?<![\w/&-])[A-Z][A-Z/-]*+(?: (?:[&/] )?[A-Z][A-Z/-]*+|&[A-Z]++)*+\Z")
+# An atomic group, since Python before 3.11.5 gets `*+` wrong on a group.
+_CAPITAL_WORDS = re.compile(r"(?<![\w/&-])[A-Z][A-Z/-]*+(?>(?: (?:[&/] )?[A-Z][A-Z/-]*+|&[A-Z]++)*)\Z")
 _LIST_ITEM = re.compile(r"[\r\n][ \t]*(?:[-*•]|\d+[.)])[ \t]*\Z")
 _BLANK_LINE = re.compile(r"(?:\n|\r(?!\n))[^\S\r\n]*[\r\n]\s*\Z")
 _WRAPPED_LINE = re.compile(r"[^\r\n]{55}[\w,] ?\r?\n\Z")
