@@ -5,6 +5,9 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from sites import Site
+from steps import PlainRuns
+
+from chartsift.runner import Runner
 
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
@@ -46,6 +49,12 @@ def built_site(tmp_path_factory):
 def site(built_site, tmp_path):
     """A project that has run once, with a small real tagger. Its folder's name would trip a glob or a query."""
     return Site(shutil.copytree(built_site.root, tmp_path / "St. Ann's [copy]"))
+
+
+@pytest.fixture
+def without_dagster(monkeypatch):
+    """For a test of what `run` builds, and not of how Dagster runs or records it."""
+    monkeypatch.setattr(Runner, "_runs", property(lambda runner: PlainRuns(runner.project)))
 
 
 @pytest.fixture(scope="module")

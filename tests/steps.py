@@ -8,6 +8,7 @@ import duckdb
 import polars as pl
 from sites import WOUNDS, Site
 
+from chartsift.core.errors import UserError
 from chartsift.pipeline.build import build_step
 from chartsift.pipeline.tables import RAW_NOTES
 from chartsift.project import Project
@@ -28,12 +29,35 @@ class PlainRunner(Runner):
 
     def __init__(self, site):
         super().__init__(Project(site.root), print)
-        self._runs = self
+
+    @property
+    def _runs(self):
+        return self
 
     def start(self, state, steps, months, redo=False):
         for step in steps:
             build_step(self.project, state.graph, step, months, redo)
         return []
+
+
+class PlainRuns:
+    """Stands in for Dagster's runs, whose records take most of a small project's time. Failures are returned."""
+
+    def __init__(self, project):
+        self.project = project
+
+    def start(self, state, steps, months, redo=False):
+        errors, failed = [], set()
+        for step in steps:
+            if failed.intersection(state.graph.parents(step)):
+                failed.add(step)
+                continue
+            try:
+                build_step(self.project, state.graph, step, months if step.monthly else (), redo)
+            except UserError as error:
+                errors.append(str(error))
+                failed.add(step)
+        return errors
 
 
 def build(site, full=False):

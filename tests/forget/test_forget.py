@@ -36,6 +36,8 @@ from chartsift.store.records import EXAMPLE, documents_frame
 from chartsift.store.warehouse import open_warehouse
 from chartsift.web import review_session as desk
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 THEIRS = f"1,007,Oak,2026-01-05T08:00Z,{MARKER} has an ulcer\n"
 OTHERS = "2,008,Oak,2026-01-06T08:00Z,skin tear on arm\n1,007,Elm,2026-02-01T08:00Z,heel ulcer\n"
 

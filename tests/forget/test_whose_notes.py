@@ -15,6 +15,8 @@ from chartsift.pipeline.status import file_messages, status_of
 from chartsift.pipeline.stored import stored_gold
 from chartsift.project import Project
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 OAK = f"1,007,Oak,2026-01-05 08:00,{MARKER} fell\n2,008,Oak,2026-01-06 08:00,skin tear\n"
 
 

@@ -8,6 +8,8 @@ from steps import build
 from chartsift.core.errors import UserError
 from chartsift.labels.rows import read_rows
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 VISIT = """\
 kind: checklist
 items:

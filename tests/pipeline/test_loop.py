@@ -1,6 +1,7 @@
 import json
 import os
 
+import pytest
 from sites import NOTES, WOUNDS, care_gold, relabelled
 from steps import PlainRunner
 
@@ -9,6 +10,8 @@ from chartsift.pipeline.stored import stored_gold
 from chartsift.pipeline.tables import POOL
 from chartsift.project import Project
 from chartsift.store.records import EXAMPLE, frame_documents
+
+pytestmark = pytest.mark.usefixtures("without_dagster")
 
 HEADER = "note_id,action,quote,label,new_label,who\n"
 

@@ -11,6 +11,8 @@ from chartsift.graph import staleness_of
 from chartsift.pipeline.status import status_of
 from chartsift.pipeline.steps import serving
 
+pytestmark = pytest.mark.usefixtures("without_dagster")
+
 
 class ContinuingRunner(PlainRunner):
     """Goes on after a failure as Dagster does, skipping what depends on it in the same run."""

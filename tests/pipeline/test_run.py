@@ -5,7 +5,7 @@ import sys
 import duckdb
 import pytest
 from safetensors import safe_open
-from sites import NOTES, Site
+from sites import CONFIG, NOTES, Site
 
 from chartsift.kinds.spans.kind import SpansKind
 
@@ -50,6 +50,7 @@ def test_a_new_note_is_inferred_alone_and_trains_nothing(site):
     assert site.sql("select status from coverage where note_id = 'n6'") == [("ok",), ("ok",)]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_rolling_export_keeps_earlier_months_even_without_the_cache(site):
     site.write_notes([NOTES[3], ("n7", "009", "2026-04-01 10:00", "ulcer on heel")])
     assert site.run()["notes"] == 6
@@ -66,6 +67,7 @@ def test_a_range_leaves_other_months_marked_as_unread(site):
     assert "2026-05" in site.cli("status")
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_bad_rows_and_files_are_rejected_and_the_rest_go_on(site):
     site.write("notes/more.jsonl", '{"id": "j1", "text": "ulcer"}\n{"id": "j2", "text": "cut of\n')
     site.write("notes/scan.pdf", "%PDF")
@@ -73,6 +75,7 @@ def test_bad_rows_and_files_are_rejected_and_the_rest_go_on(site):
     assert site.sql("select source_file, row_number from rejected") == [("more.jsonl", 2), ("scan.pdf", None)]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_an_open_warehouse_does_not_block_a_run(site):
     hold = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); db.sql('create table mine as from notes'); print(flush=True); input(); print(db.sql('select count(*) from notes').fetchall())"  # noqa: E501
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -153,6 +156,7 @@ def test_an_exported_checkpoint_loads_in_transformers(built_site, tmp_path):
         assert "Derived from patient text" in weights.metadata()["chartsift_origin"]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_task_with_no_labels_or_cues_is_skipped_not_empty(tmp_path):
     site = Site(tmp_path)
     site.write("chartsift.toml", "")
@@ -179,8 +183,9 @@ def test_a_task_with_no_labels_or_cues_is_skipped_not_empty(tmp_path):
         (".chartsift/state/format.json", '{"format": 99}', "format 99"),
     ],
 )
+@pytest.mark.usefixtures("without_dagster")
 def test_bad_settings_name_the_place(site, file, text, message):
-    site.write(file, text)
+    site.write(file, text + "\n" + CONFIG * (file == "chartsift.toml" and "learning" not in text))
     assert message in site.error("run")
 
 
@@ -194,6 +199,7 @@ def test_the_warehouse_holds_tables_only(built_site):
         assert db.sql("select distinct table_type from information_schema.tables").fetchall() == [("BASE TABLE",)]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_half_written_export_gives_way_to_the_whole(site):
     site.write("notes/log.csv", "message\nulcer on heel\nskin tear ruled o")
     site.run()
@@ -205,6 +211,7 @@ def test_a_half_written_export_gives_way_to_the_whole(site):
     ]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_new_time_zone_reaches_exports_that_are_gone(site):
     for ids in ("56", "67"):
         site.write_notes([(f"z{n}", "1", "2026-01-01T10:00:00Z", "ulcer") for n in ids], "z.csv")
@@ -214,6 +221,7 @@ def test_a_new_time_zone_reaches_exports_that_are_gone(site):
     assert site.sql("select hour(written_at), count(*) from notes where source_file = 'z.csv' group by 1") == [(4, 3)]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_model_follows_the_file_that_it_reads_and_a_failed_test_fails_every_run(site):
     site.write("sql/roster.sql", "-- test: unique id\nfrom 'roster.csv'")
     site.write("roster.csv", "id,room\n1,a\n")
@@ -223,6 +231,7 @@ def test_a_model_follows_the_file_that_it_reads_and_a_failed_test_fails_every_ru
     assert site.sql("select count(*) from roster") == [(2,)]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_labels_that_nothing_reads_are_named(site):
     site.write("gold/wound/a.jsonl", "")
     site.write("adjudications/wounds.csv", "note_id,action,quote,label,who\nn99,remove,ulcer,wound,Ann\n")

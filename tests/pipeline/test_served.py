@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
 from fake_server import FakeServer, completion
 from sites import CARE, CONFIG
+
+pytestmark = pytest.mark.usefixtures("without_dagster")
 
 
 def test_a_bad_reply_fails_its_note_until_the_next_run(site, built_site):

@@ -3,6 +3,7 @@
 import json
 from itertools import product
 
+import pytest
 from fakes import Model
 from sites import Site
 
@@ -14,6 +15,8 @@ from chartsift.kinds.phrases.silver import label_confirmed_phrases
 from chartsift.kinds.phrases.tagging import training_passages
 from chartsift.models.runtime import Runtime
 from chartsift.tasks.markup import parse_markup
+
+pytestmark = pytest.mark.usefixtures("without_dagster")
 
 CONFIG = """\
 [models]
