@@ -29,7 +29,8 @@ class Servers(NamedTuple):
 
 
 def program(name):
-    return shutil.which(name, path=_PATH) or pytest.skip(f"{name} is not installed; .ci/run says how")
+    lacking = f"needs {name}; on Debian, `apt install redis-server postgresql`"
+    return shutil.which(name, path=_PATH) or pytest.skip(lacking)
 
 
 def free_port():

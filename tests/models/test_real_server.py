@@ -30,7 +30,8 @@ QUESTIONS = [
 
 
 def program(name, variable):
-    return os.environ.get(variable) or shutil.which(name) or pytest.skip(f"needs {name} on PATH, or in {variable}")
+    lacking = f"needs {name} on PATH, or its path in {variable}; .ci/run installs it from conda-forge"
+    return os.environ.get(variable) or shutil.which(name) or pytest.skip(lacking)
 
 
 def llama_cpp(weights, *options):

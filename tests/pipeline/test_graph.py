@@ -27,6 +27,7 @@ from chartsift.pipeline.build import build_step
 from chartsift.pipeline.step import Graph
 from chartsift.pipeline.tables import GOLD, RAW_NOTES
 from chartsift.project import Project
+from chartsift.resources.event_log import lasting_connections
 from chartsift.resources.instance import dagster_home
 from chartsift.resources.project import ProjectResource
 from chartsift.sensors.wiring import definitions_for
@@ -134,12 +135,13 @@ class DagsterView:
             self.definitions.resolve_sensor_def("changed_files").evaluate_tick(context)
         resolver = CachingStaleStatusResolver(self.instance, self.assets, LoadingContextForTest(self.instance))
         months = self.instance.get_dynamic_partitions("month")
-        return {
-            key.to_user_string()
-            for key in self.assets.materializable_asset_keys
-            for month in (months if self.assets.get(key).is_partitioned else [None])
-            if resolver.get_status(key, month) != StaleStatus.FRESH
-        }
+        with lasting_connections():
+            return {
+                key.to_user_string()
+                for key in self.assets.materializable_asset_keys
+                for month in (months if self.assets.get(key).is_partitioned else [None])
+                if resolver.get_status(key, month) != StaleStatus.FRESH
+            }
 
     def downstream(self, names, short_of=frozenset()):
         found, left = set(), set(names) - short_of

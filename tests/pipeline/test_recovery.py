@@ -4,28 +4,16 @@ import shutil
 
 import pytest
 from sites import NOTES, WOUNDS
-from steps import PlainRunner, build, cue_site
+from steps import build, cue_site
 
 from chartsift.core.errors import UserError
 from chartsift.graph import staleness_of
 from chartsift.pipeline.status import status_of
 from chartsift.pipeline.steps import serving
+from chartsift.project import Project
+from chartsift.runner import Runner
 
 pytestmark = pytest.mark.usefixtures("without_dagster")
-
-
-class ContinuingRunner(PlainRunner):
-    """Goes on after a failure as Dagster does, skipping what depends on it in the same run."""
-
-    def start(self, state, steps, months, redo=False):
-        errors = {}
-        for step in steps:
-            if state.graph.ancestors(step).isdisjoint(errors):
-                try:
-                    super().start(state, [step], months, redo)
-                except UserError as error:
-                    errors[step] = str(error)
-        return list(errors.values())
 
 
 @pytest.fixture
@@ -56,6 +44,6 @@ def test_a_task_that_fails_after_its_first_month_does_not_hold_back_the_warehous
         return to_candidates(*arguments)
 
     monkeypatch.setattr(serving, "from_groups", fail_in_the_second_month)
-    (runner := ContinuingRunner(site)).everything()
+    (runner := Runner(Project(site.root), print)).everything()
     assert runner.errors == ["The server went away."]
     assert site.sql("select note_id, count(*) from entities group by 1 order by 1") == [("a", 1), ("b", 2), ("n3", 2)]

@@ -98,10 +98,11 @@ def test_a_decision_after_an_emoji_is_learned_and_published(ui, visitor):
     assert decided == [("resident fell", "mobility", "<script>bo")]
 
 
-def test_a_queue_is_built_on_request_and_markup_stays_text(ui, visitor):
+def test_a_queue_is_built_on_request_during_a_rebuild_and_markup_stays_text(ui, visitor):
     ui.settle()
     page = visitor.page
     page.goto(ui.link("/review/wounds"))
+    ui.site.write("tasks/wounds.yaml", f"{WOUNDS}description: Skin")  # so that a rebuild is waiting
     page.get_by_role("button", name="Find notes to check").click()
     expect(page.locator("#note")).to_have_text("Thanks!", timeout=RUN)  # the one note of no held-out patient
     put_queue(ui.site, "wounds", [("unlabelled", "n5"), ("unlabelled", "n3")])
