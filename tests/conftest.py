@@ -28,9 +28,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that no worker is left with one at the end."""
-    first = ["test_demo.py", "test_live.py", "test_workers.py", "test_corrections.py", "test_graph.py"]
-    items.sort(key=lambda item: first.index(item.path.name) if item.path.name in first else len(first))
+    """The demo takes longest, so it starts first. A live `ui` keeps both cores busy, so it comes last."""
+    items.sort(key=lambda item: {"test_demo.py": 0, "test_live.py": 2}.get(item.path.name, 1))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -43,25 +42,25 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session")
-def shared(tmp_path_factory):
+def session_folder(tmp_path_factory):
     """A folder that all workers of one session have."""
     own = tmp_path_factory.getbasetemp()
     return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
 
 @pytest.fixture(scope="session", autouse=True)
-def starter_cache(shared):
+def starter_cache(session_folder):
     """The user's own cache is left alone."""
-    os.environ.setdefault("CHARTSIFT_CACHE", str(shared / "cache"))
+    os.environ.setdefault("CHARTSIFT_CACHE", str(session_folder / "cache"))
 
 
 @pytest.fixture(scope="session")
-def built_site(shared, tmp_path_factory):
+def built_site(session_folder, tmp_path_factory):
     """One worker builds it, and each gets a copy."""
-    with FileLock(shared / "built.lock"):
-        if not (first_run := shared / "built.json").exists():
-            first_run.write_text(json.dumps(Site.make(shared / "built").run()))
-    site = Site(shutil.copytree(shared / "built", tmp_path_factory.mktemp("built") / "site"))
+    with FileLock(session_folder / "built.lock"):
+        if not (first_run := session_folder / "built.json").exists():
+            first_run.write_text(json.dumps(Site.make(session_folder / "built").run()))
+    site = Site(shutil.copytree(session_folder / "built", tmp_path_factory.mktemp("built") / "site"))
     site.first_run = json.loads(first_run.read_text())
     return site
 

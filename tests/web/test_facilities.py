@@ -150,6 +150,10 @@ def test_another_facilitys_page_looks_like_one_that_does_not_exist(both):
     assert (real.status_code, real.text) == (404, made_up.text)
 
 
+def test_a_token_whose_facility_is_gone_is_told_so(both):
+    assert "ask for a new link" in both.client("Yves", facilities=["Yew"]).get(f"{both.base}/").text
+
+
 def test_a_token_for_reading_sees_no_form_and_can_send_none(both):
     reader = both.client("Rae", Rights.READ, ["Zelkova"])
     assert [form["data-post"] for form in soup(reader.get(f"{both.base}/")).select("form")[:2]] == [

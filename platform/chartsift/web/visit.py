@@ -87,7 +87,10 @@ class Visit:
         check_is_current(db)
         if self.is_limited:
             wanted = set(map(facility_key, self.access.facilities))
-            show_only(db, [name for name in facilities_in(db) if facility_key(name) in wanted], is_confidential=True)
+            if not (own := [name for name in facilities_in(db) if facility_key(name) in wanted]):
+                db.close()
+                raise Refusal("No notes are under your link's facility. If it has a new name, ask for a new link.", 404)
+            show_only(db, own, is_confidential=True)
         return db
 
     def narrow(self, db: duckdb.DuckDBPyConnection, facility: str) -> None:
