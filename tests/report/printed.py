@@ -122,5 +122,9 @@ def words(element):
     return " ".join(element.get_text(" ").split()).replace(" .", ".").replace(" ,", ",")
 
 
+def whats(element):
+    return [words(cell) for cell in element.select("td.what")]
+
+
 def marks(element):
     return [mark.text for mark in element.select("mark")]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from homes import message
-from report.printed import ROSTER, Reports, baseline, marks, metrics_sql, words
+from report.printed import ROSTER, Reports, baseline, marks, metrics_sql, whats, words
 from sites import Site
 
 from chartsift.report.shareable import write_shareable
@@ -51,10 +51,6 @@ def events(tmp_path_factory):
     log = "resident,event,date\nR2,fall,2026-02-27\nR4,fall,2026-03-12\nR3,<b>Burn,2026-03-30\n"
     (root / "known_events.csv").write_text(log)
     return Reports(root, STORY, ROSTER, sql=metrics_sql())
-
-
-def whats(element):
-    return [words(cell) for cell in element.select("td.what")]
 
 
 def test_urgent_events_come_first_with_their_words(events):

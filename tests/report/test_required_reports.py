@@ -7,7 +7,7 @@ import polars as pl
 import pypdfium2
 import pytest
 from homes import message
-from report.printed import Reports, baseline, marks, words
+from report.printed import Reports, baseline, marks, whats, words
 
 from chartsift.report.data_summary import SiteState
 from chartsift.report.pages import write_earlier
@@ -45,10 +45,6 @@ def home(tmp_path_factory):
     root = tmp_path_factory.mktemp("required")
     (root / "known_events.csv").write_text("resident,event,date\nR3,fall,2026-03-04\nR1,fall,2026-03-31\n")
     return Reports(root, STORY, ROSTER)
-
-
-def whats(element):
-    return [words(cell) for cell in element.select("td.what")]
 
 
 def test_the_24_hour_report_leads_with_what_is_urgent_and_never_cuts_the_gravest(home):
