@@ -70,6 +70,7 @@ def test_a_late_export_is_no_data_and_never_a_zero(story):
     row = story.page("index.html").find("a", string="Oak").find_parent("tr")
     assert words(row) == "Oak 6 March 2026 No data since 6 March 2026 Briefing · 24-hour report"
     assert "No data since 6 March 2026" in words(story.of("Oak", "today").select_one("#alerts"))
+    assert not any("no alert" in path.read_text().lower() for path in story.folder.rglob("*.html"))
 
 
 def test_every_page_describes_its_data_and_its_model(tmp_path):
